@@ -8,7 +8,7 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from sage_core.impact.kernel import kernel
+from sage_core.contracts.kernel import kernel
 from sage_core.impact.parts import Floats
 
 Singles = NDArray[np.float32]

@@ -6,10 +6,10 @@ from functools import lru_cache
 
 import numpy as np
 
+from sage_core.contracts.kernel import kernel
 from sage_core.contracts.scenario import Scenario
 from sage_core.impact.conditions import Conditions, ramp
 from sage_core.impact.flows import Flows
-from sage_core.impact.kernel import kernel
 from sage_core.impact.network import Network
 from sage_core.impact.parts import Floats
 

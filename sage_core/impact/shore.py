@@ -9,11 +9,14 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from sage_core.contracts.kernel import kernel
 from sage_core.impact.conditions import Conditions
-from sage_core.impact.kernel import TRACE_MBBL, kernel
 from sage_core.impact.network import Network
 from sage_core.impact.parts import Floats
 from sage_core.impact.relief import Relief
+
+# Below this a flow is rounding, not oil: a thousandth of a barrel.
+TRACE_MBBL = 1e-9
 
 
 class Shore(NamedTuple):

@@ -6,7 +6,7 @@ where it really goes; `afloat` takes the day's change.
 
 from typing import NamedTuple
 
-from sage_core.impact.kernel import kernel
+from sage_core.contracts.kernel import kernel
 from sage_core.impact.parts import Floats, Ints
 
 

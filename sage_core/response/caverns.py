@@ -5,8 +5,8 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
+from sage_core.contracts.kernel import kernel
 from sage_core.impact.flows import Flows
-from sage_core.impact.kernel import kernel
 from sage_core.impact.parts import Floats
 from sage_core.impact.shore import cavern_feeds
 

@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from sage_core.impact.kernel import kernel
+from sage_core.contracts.kernel import kernel
 from sage_core.impact.parts import Floats, Ints
 from sage_core.response.lanes import Column, Market
 

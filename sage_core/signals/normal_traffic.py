@@ -3,10 +3,10 @@
 from typing import NamedTuple
 
 import numpy as np
-from numba import njit
 from numpy.typing import NDArray
 
 from sage_core.bundle.model import Bundle
+from sage_core.contracts.kernel import kernel
 
 Series = NDArray[np.float64]
 
@@ -43,7 +43,7 @@ class TrafficRules(NamedTuple):
         )
 
 
-@njit(cache=True)
+@kernel
 def _mean(values: Series, least: int) -> float:
     total, count = 0.0, 0
     for value in values:
@@ -53,7 +53,7 @@ def _mean(values: Series, least: int) -> float:
     return total / count if count >= least else np.nan
 
 
-@njit(cache=True)
+@kernel
 def _season(over_level: Series, day: int, rules: TrafficRules) -> float:
     """Traffic over its yearly level at this time of earlier years, on their ordinary days."""
     total, years = 0.0, 0
@@ -68,7 +68,7 @@ def _season(over_level: Series, day: int, rules: TrafficRules) -> float:
     return total / years if years else 1.0
 
 
-@njit(cache=True)
+@kernel
 def against_normal(ships: Series, rules: TrafficRules) -> tuple[Series, Series]:
     """Recent ships a day, and their normal, for each day from that day and earlier ones. NaN is unknown."""
     recent, normal = np.full(len(ships), np.nan), np.full(len(ships), np.nan)

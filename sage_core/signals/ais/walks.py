@@ -1,8 +1,8 @@
 """Compiled passes along tracks sorted by ship and time. Each row depends only on earlier rows."""
 
 import numpy as np
-from numba import njit
 
+from sage_core.contracts.kernel import kernel
 from sage_core.signals.ais.geography import Flags, Floats, Ints
 
 # Logs may round times to the minute.
@@ -14,14 +14,14 @@ _MIN_STEP_SECONDS, _MAX_STEP_SECONDS = 5 * 60, 75 * 60
 _VISIT_GAP_SECONDS = 12 * 3600
 
 
-@njit(cache=True)
+@kernel
 def _apart(lat: Floats, lon: Floats, one: int, other: int) -> float:
     """`distance_nm` again, since numba's cache would not notice a change to code in another file."""
     east = ((lon[other] - lon[one] + 180) % 360 - 180) * np.cos(np.radians((lat[one] + lat[other]) / 2))
     return float(60 * np.sqrt(east**2 + (lat[other] - lat[one]) ** 2))
 
 
-@njit(cache=True)
+@kernel
 def believable(mmsi: Ints, time: Ints, lat: Floats, lon: Floats, max_knots: float) -> Flags:
     """False for a position that the ship could not have reached from its last believed one."""
     believed = np.ones(len(mmsi), np.bool_)
@@ -39,7 +39,7 @@ def believable(mmsi: Ints, time: Ints, lat: Floats, lon: Floats, max_knots: floa
     return believed
 
 
-@njit(cache=True)
+@kernel
 def steps(mmsi: Ints, time: Ints, lat: Floats, lon: Floats, max_knots: float) -> tuple[Ints, Floats]:
     """The earlier row that each row's motion is measured from, and the speed: itself and NaN if none."""
     origin, knots = np.arange(len(mmsi)), np.full(len(mmsi), np.nan)
@@ -53,7 +53,7 @@ def steps(mmsi: Ints, time: Ints, lat: Floats, lon: Floats, max_knots: float) ->
     return origin, knots
 
 
-@njit(cache=True)
+@kernel
 def rest_starts(mmsi: Ints, time: Ints, lat: Floats, lon: Floats, radius_nm: float) -> Ints:
     """For each row, the row since which the ship has stayed in one spot."""
     start = np.arange(len(mmsi))
@@ -64,7 +64,7 @@ def rest_starts(mmsi: Ints, time: Ints, lat: Floats, lon: Floats, radius_nm: flo
     return start
 
 
-@njit(cache=True)
+@kernel
 def transits(
     mmsi: Ints, time: Ints, lat: Floats, lon: Floats, corridor: Ints, area: Ints, needed_nm: Floats
 ) -> Flags:

@@ -8,9 +8,6 @@ import numba
 P = ParamSpec("P")
 R = TypeVar("R")
 
-# Below this a flow is rounding, not oil: a thousandth of a barrel.
-TRACE_MBBL = 1e-9
-
 
 def kernel(function: Callable[P, R]) -> Callable[P, R]:
     """No thread pool and no reordered sums, so results repeat to the bit and forking is safe."""
