@@ -1,15 +1,14 @@
 """The bundles that a home keeps in its archive, and the upgrades that led from one to the next."""
 
-import json
 import shutil
 from datetime import date
 from pathlib import Path
-from typing import Any
 
 from sage_core.bundle.files import content_digest, list_files
 from sage_core.bundle.report import Report
 from sage_core.contracts.errors import SageError
 from sage_core.contracts.home import replacing
+from sage_core.contracts.records import Record, read_record
 
 
 def _shelf(root: Path) -> Path:
@@ -43,15 +42,9 @@ def upgrade_path(root: Path, number: int) -> Path:
     return _shelf(root) / "upgrades" / f"{number:04}.json"
 
 
-def upgrade_records(root: Path) -> list[dict[str, Any]]:
+def upgrade_records(root: Path) -> list[Record]:
     """The oldest first."""
-    records = []
-    for path in sorted(upgrade_path(root, 1).parent.glob("[0-9]*.json")):
-        try:
-            records.append(json.loads(path.read_text(encoding="utf-8")))
-        except ValueError:
-            raise SageError(f"{path} is damaged; restore it from a backup") from None
-    return records
+    return [read_record(path) for path in sorted(upgrade_path(root, 1).parent.glob("[0-9]*.json"))]
 
 
 def successor(root: Path, chosen: Path | None) -> Path | None:

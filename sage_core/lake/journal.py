@@ -1,15 +1,11 @@
 """Dated inputs that no publisher can give again: approvals, model replies, notes. The archive keeps them."""
 
-import json
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
 
-from sage_core.contracts.errors import SageError
 from sage_core.contracts.home import Home, locked, replacing
 from sage_core.contracts.ids import canonical_json, digest
-
-Record = dict[str, Any]
+from sage_core.contracts.records import Record, read_record
 
 
 @dataclass(frozen=True)
@@ -37,15 +33,8 @@ class Journal:
         return True
 
     def get(self, key: object) -> Record | None:
-        return _read(self._path(key)) if self._path(key).exists() else None
+        return read_record(self._path(key)) if self._path(key).exists() else None
 
     def records(self) -> list[Record]:
         """In an order that means nothing; sort by a time of your own."""
-        return [_read(path) for path in sorted(self.folder.glob("*.json"))]
-
-
-def _read(path: Path) -> Record:
-    try:
-        return dict(json.loads(path.read_text(encoding="utf-8")))
-    except ValueError:
-        raise SageError(f"{path} is damaged; restore it from a backup") from None
+        return [read_record(path) for path in sorted(self.folder.glob("*.json"))]

@@ -1,6 +1,5 @@
 """Finding the files of a home that are missing or no longer hold what was written."""
 
-import json
 from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
@@ -14,6 +13,7 @@ import sqlalchemy as sa
 
 from sage_core.contracts.errors import BadInput, SageError
 from sage_core.contracts.home import Home
+from sage_core.contracts.records import read_record
 from sage_core.contracts.risk import RISK_SCORES
 from sage_core.feeds.mending import is_intact
 from sage_core.feeds.row_digest import RowDigest
@@ -67,9 +67,9 @@ def archive_damage(archive: Archive) -> ArchiveDamage:
             found.beyond_repair.append(f"{raw} does not match its hash; add it again, or restore a backup")
     for record in archive.root.glob("journal/*/*.json"):
         try:
-            json.loads(record.read_bytes())
-        except ValueError:
-            found.beyond_repair.append(f"{record} is damaged; restore it from a backup")
+            read_record(record)
+        except SageError as damage:
+            found.beyond_repair.append(str(damage))
     return ArchiveDamage(sorted(found.rows, key=lambda vintage: vintage.stem), sorted(found.beyond_repair))
 
 

@@ -10,7 +10,8 @@ from sage_core.contracts.errors import SageError
 from sage_core.contracts.home import Home
 from sage_core.contracts.ids import digest
 from sage_core.contracts.proposal import Decision, Proposal, Queued, Status
-from sage_core.lake.journal import Journal, Record
+from sage_core.contracts.records import Record
+from sage_core.lake.journal import Journal
 
 PROPOSALS, DECISIONS = "proposals", "decisions"
 
