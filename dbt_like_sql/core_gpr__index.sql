@@ -17,11 +17,11 @@ WITH changes AS (
     SELECT day, gpr, observed_at, available_at, published_at, ingested_at, vintage_id
     FROM raw_gpr__index
     WHERE gpr IS NOT NULL
-    QUALIFY gpr IS DISTINCT FROM lag(gpr) OVER (PARTITION BY day ORDER BY published_at, ingested_at, vintage_id)
+    QUALIFY gpr IS DISTINCT FROM lag(gpr) OVER (PARTITION BY day ORDER BY published_at, vintage_id)
 )
 SELECT
     day,
-    row_number() OVER (PARTITION BY day ORDER BY published_at, ingested_at, vintage_id) - 1 AS revision,
+    row_number() OVER (PARTITION BY day ORDER BY published_at, vintage_id) - 1 AS revision,
     gpr,
     observed_at,
     CASE WHEN revision = 0 THEN available_at ELSE greatest(available_at, published_at) END AS available_at,
