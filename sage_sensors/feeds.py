@@ -5,7 +5,7 @@ from datetime import datetime, timedelta
 import dagster as dg
 
 from sage_core.contracts.days import now
-from sage_core.feeds.ais.collector import why_off
+from sage_core.feeds.ais.settings import why_off
 from sage_core.feeds.attempts import last_attempt
 from sage_core.feeds.feed import Feed
 from sage_resources.partitions import PULL_TAG

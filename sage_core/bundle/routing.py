@@ -8,16 +8,17 @@ from typing import Any
 from sage_core.bundle.balance import port_intakes_mbpd
 from sage_core.bundle.drafts import Draft, Record
 from sage_core.bundle.drawing import lanes_geojson
+from sage_core.bundle.irregular import INTAKE_SHARE
 from sage_core.bundle.legs import LEGS_FILE
 from sage_core.bundle.loader import inspect_bundle
 from sage_core.bundle.manifest import MANIFEST
 from sage_core.bundle.model import Bundle, Node
 from sage_core.bundle.sea_lanes import Point, ways
 from sage_core.contracts.errors import BadInput
-from sage_core.contracts.home import replacing
+from sage_core.contracts.home import write_text
 
 ROUTE_SOURCE, EXPOSURE_SOURCE = "DERIVED-route", "EST-exposure"
-_EDGE_VALUES = {"EXPORTS_VIA": "volume_mbpd", "FEEDS": "throughput_share_pct"}
+_EDGE_VALUES = {"EXPORTS_VIA": "volume_mbpd", "FEEDS": INTAKE_SHARE}
 ROUTE_COLUMNS: tuple[str, ...] = ("terminal_id", "port_id", "via", "via_nm", "distance_nm", "tier", "source")
 
 
@@ -98,9 +99,8 @@ def derive_routes(folder: Path) -> dict[str, int]:
     ).items():
         tables[_listed_file(bundle, "edges", "type", kind)] = rows, edge_columns(_EDGE_VALUES[kind])
     terminals, ports = (list(map(_place, bundle.nodes(kind))) for kind in ("Terminal", "Port"))
-    with replacing(folder / LEGS_FILE) as scratch:
-        sailed = [way for terminal in terminals for port in ports for way in ways(terminal, port)]
-        scratch.write_text(lanes_geojson(sailed), encoding="utf-8")
+    sailed = [way for terminal in terminals for port in ports for way in ways(terminal, port)]
+    write_text(folder / LEGS_FILE, lanes_geojson(sailed))
     for name, (rows, columns) in tables.items():
         Draft(folder).write(name, rows, columns)
     return {name: len(rows) for name, (rows, _) in tables.items()}

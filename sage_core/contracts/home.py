@@ -85,6 +85,12 @@ def replacing(path: Path, *, durable: bool = False) -> Iterator[Path]:
             scratch.unlink(missing_ok=True)
 
 
+def write_text(path: Path, text: str, *, durable: bool = False) -> None:
+    """As UTF-8, in one step."""
+    with replacing(path, durable=durable) as scratch:
+        scratch.write_text(text, encoding="utf-8")
+
+
 def locked(path: Path) -> AbstractContextManager[object]:
     """A lock, named by a path in a home, against every process on every node."""
     if mirror := _mirror_of(path):
@@ -153,8 +159,9 @@ class Home:
         _refuse_newer(root, stored["format"])
         cluster = None if stored.get("synthetic") else _cluster_of(root)
         if not exists:
-            with replacing(root / _MARKER, durable=True) as scratch:
-                scratch.write_text(json.dumps(stored | ({"cluster": cluster} if cluster else {})))
+            write_text(
+                root / _MARKER, json.dumps(stored | ({"cluster": cluster} if cluster else {})), durable=True
+            )
             stored = _read_marker(root)
         if synthetic and not stored.get("synthetic"):
             raise BadInput(f"{root} is a home for real data, which synthetic data never shares")

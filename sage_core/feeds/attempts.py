@@ -6,7 +6,7 @@ from datetime import datetime
 from pathlib import Path
 from typing import Literal
 
-from sage_core.contracts.home import Home, replacing
+from sage_core.contracts.home import Home, write_text
 
 Outcome = Literal["ok", "skipped", "failed"]
 
@@ -24,9 +24,10 @@ def _path(home: Home, feed: str) -> Path:
 
 
 def last_attempt(home: Home, feed: str) -> Attempt | None:
-    if not _path(home, feed).exists():
+    try:
+        record = json.loads(_path(home, feed).read_bytes())
+    except (FileNotFoundError, ValueError):  # a power cut can empty it, and the next fetch writes it anew
         return None
-    record = json.loads(_path(home, feed).read_text(encoding="utf-8"))
     times = {name: record[name] and datetime.fromisoformat(record[name]) for name in ("at", "last_ok_at")}
     return Attempt(**{**record, **times})
 
@@ -34,5 +35,4 @@ def last_attempt(home: Home, feed: str) -> Attempt | None:
 def record_attempt(home: Home, feed: str, outcome: Outcome, reason: str, at: datetime) -> None:
     before = last_attempt(home, feed)
     attempt = Attempt(outcome, reason, at, at if outcome == "ok" else before.last_ok_at if before else None)
-    with replacing(_path(home, feed)) as scratch:
-        scratch.write_text(json.dumps(asdict(attempt), default=str), encoding="utf-8")
+    write_text(_path(home, feed), json.dumps(asdict(attempt), default=str))

@@ -6,6 +6,7 @@ from datetime import datetime, timedelta
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from pydantic import ValidationError
 from pydantic_settings import BaseSettings, SettingsConfigDict
 
 from sage_core.bundle.model import Bundle
@@ -29,6 +30,11 @@ class FeedSettings(BaseSettings):
     """Each feed subclasses this. Every address is a field whose name ends in `_url`."""
 
     model_config = SettingsConfigDict(env_prefix="SAGE_", env_ignore_empty=True)
+
+
+def setting_faults(invalid: ValidationError) -> list[str]:
+    """Each wrong setting by its variable. Its value is left out, since it may be a key."""
+    return [f"SAGE_{str(fault['loc'][0]).upper()}: {fault['msg']}" for fault in invalid.errors()]
 
 
 class FeedSkipped(SageError):

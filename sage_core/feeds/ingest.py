@@ -12,7 +12,7 @@ from pydantic import ValidationError
 from sage_core.contracts.days import DayRange, now, start_of
 from sage_core.contracts.errors import BadInput, FeedUnavailable
 from sage_core.feeds.attempts import Outcome, record_attempt
-from sage_core.feeds.feed import Feed, FeedSkipped, FetchRequest, RawFile
+from sage_core.feeds.feed import Feed, FeedSkipped, FetchRequest, RawFile, setting_faults
 from sage_core.feeds.mending import mend
 from sage_core.feeds.row_digest import RowDigest
 from sage_core.feeds.staging import Staged, stage
@@ -146,7 +146,7 @@ def _fetch(feed: Feed, request: FetchRequest, result: PullResult) -> list[str]:
     except (FeedUnavailable, BadInput) as outage:
         failures.append(str(outage))
     except ValidationError as invalid:
-        failures += [f"SAGE_{str(error['loc'][0]).upper()}: {error['msg']}" for error in invalid.errors()]
+        failures += setting_faults(invalid)
     except FeedSkipped:
         raise
     except Exception as surprise:

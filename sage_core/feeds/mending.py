@@ -7,7 +7,7 @@ from itertools import product
 from pathlib import Path
 
 from sage_core.contracts.errors import BadInput, SageError
-from sage_core.contracts.home import put_in_place, replacing
+from sage_core.contracts.home import put_in_place, replacing, write_text
 from sage_core.contracts.ids import file_sha256
 from sage_core.feeds.feed import Feed, RawFile
 from sage_core.feeds.staging import stage, vintage_id_of
@@ -24,8 +24,9 @@ def replace_rows(archive: Archive, vintage: Vintage, rows: Path) -> None:
     put_in_place({path: rows}, durable=True)
     if sha256 != vintage.rows_sha256:  # another release of pyarrow writes the same rows as other bytes
         record = path.with_suffix(".json")
-        with replacing(record, durable=True) as scratch:
-            scratch.write_text(json.dumps(json.loads(record.read_bytes()) | {"rows_sha256": sha256}))
+        write_text(
+            record, json.dumps(json.loads(record.read_bytes()) | {"rows_sha256": sha256}), durable=True
+        )
 
 
 def mend(inputs: Inputs, feed: Feed, vintage: Vintage, original: Path | None = None) -> None:

@@ -10,7 +10,7 @@ from pydantic import Field, SecretStr
 
 from sage_core.bundle.model import Bundle
 from sage_core.contracts.errors import FeedUnavailable
-from sage_core.contracts.home import Home, locked, replacing
+from sage_core.contracts.home import Home, locked, write_text
 from sage_core.feeds.feed import FeedSettings, FetchRequest, RawFile
 from sage_core.feeds.http import Http, Refused
 from sage_core.reading.files import MB
@@ -39,8 +39,7 @@ def _spend_request(home: Home, now: datetime, cap: int) -> bool:
         recent = [seconds for seconds in sent if seconds > (now - _CAP_PERIOD).timestamp()]
         if len(recent) >= cap:
             return False
-        with replacing(path) as scratch:
-            scratch.write_text(json.dumps([*recent, now.timestamp()]))
+        write_text(path, json.dumps([*recent, now.timestamp()]))
     return True
 
 

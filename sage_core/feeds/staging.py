@@ -12,10 +12,10 @@ import pyarrow.parquet as pq
 from sage_core.bundle.model import Bundle
 from sage_core.contracts.days import DayRange, now, start_of
 from sage_core.contracts.errors import BadInput
-from sage_core.contracts.ids import stable_id
+from sage_core.contracts.ids import file_sha256, stable_id
 from sage_core.feeds.feed import VINTAGE_COLUMNS, Feed, Parsed, RawFile
 from sage_core.feeds.row_digest import RowDigest
-from sage_core.lake.archive import Vintage, file_sha256
+from sage_core.lake.archive import Vintage
 
 _BATCH_ROWS = 250_000
 

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from pathlib import Path
 
-from sage_core.contracts.home import Home, locked, replacing
+from sage_core.contracts.home import Home, locked, write_text
 from sage_core.contracts.ids import canonical_json, digest
 from sage_core.contracts.records import Record, read_record
 
@@ -28,8 +28,7 @@ class Journal:
         with locked(self.home.archive / ".lock"):
             if self._path(key).exists():
                 return False
-            with replacing(self._path(key), durable=True) as scratch:
-                scratch.write_text(canonical_json(record), encoding="utf-8")
+            write_text(self._path(key), canonical_json(record), durable=True)
         return True
 
     def get(self, key: object) -> Record | None:

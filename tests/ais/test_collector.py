@@ -10,8 +10,9 @@ import pytest
 
 from sage_core.contracts.days import now
 from sage_core.feeds.ais import spool
-from sage_core.feeds.ais.collector import run_collector, why_off
+from sage_core.feeds.ais.collector import run_collector
 from sage_core.feeds.ais.connection import retry_delay
+from sage_core.feeds.ais.settings import why_off
 from sage_core.feeds.attempts import last_attempt
 from sage_core.lake.inputs import Inputs
 from sage_core.signals.ais.activity import activity

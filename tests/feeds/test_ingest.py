@@ -11,13 +11,14 @@ from hypothesis import strategies as st
 from sage_core.contracts.days import DayRange, now
 from sage_core.contracts.errors import BadInput, FeedUnavailable, SageError
 from sage_core.contracts.home import Home
+from sage_core.contracts.ids import file_sha256
 from sage_core.feeds.attempts import last_attempt
 from sage_core.feeds.catalog import feed_named
 from sage_core.feeds.feed import FeedSkipped, Parsed
 from sage_core.feeds.gpr import GPR
+from sage_core.feeds.history import history
 from sage_core.feeds.ingest import import_files, pull
 from sage_core.feeds.row_digest import RowDigest
-from sage_core.lake.archive import file_sha256
 from sage_core.lake.inputs import Inputs
 from tests.daily import raw, rows_of
 
@@ -199,3 +200,23 @@ def test_a_fetcher_that_breaks_is_a_failed_attempt_that_shows_no_secret(inputs):
     reason = last_attempt(inputs.home, "gpr").reason
     assert "KeyError" in reason
     assert "hunter2" not in reason
+
+
+def test_a_status_file_that_a_power_cut_emptied_does_not_stop_the_feed(inputs):
+    feed = replace(GPR, fetch=lambda _: iter(()))
+    pull(inputs, feed, DAYS)
+    (inputs.home.root / "status/gpr.json").write_text("")
+    assert last_attempt(inputs.home, "gpr") is None
+    assert pull(inputs, feed, DAYS).outcome == last_attempt(inputs.home, "gpr").outcome == "ok"
+
+
+def test_two_gpr_files_that_end_together_give_one_history_in_either_order(bundle, tmp_path):
+    files = [raw(tmp_path / "a.csv", GOOD), raw(tmp_path / "b.csv", GOOD.replace("100.5", "90"))]
+    histories = []
+    for name, ordered in (("forwards", files), ("backwards", files[::-1])):
+        inputs = Inputs(Home.open(tmp_path / name), bundle)
+        for file in ordered:
+            import_files(inputs, GPR, [file])
+        histories.append(history(inputs, "gpr").drop_columns("ingested_at").to_pylist())
+    assert len(histories[0]) == 3
+    assert histories[0] == histories[1]

@@ -9,28 +9,18 @@ from collections.abc import Callable
 from contextlib import suppress
 
 from filelock import FileLock, Timeout
-from pydantic import ValidationError
 
 from sage_core.contracts.days import now
 from sage_core.feeds.ais.aisstream import UNREADABLE, decode, listening_record
-from sage_core.feeds.ais.connection import AisSettings, Receiver, areas
+from sage_core.feeds.ais.connection import Receiver, areas
 from sage_core.feeds.ais.feed import AIS
+from sage_core.feeds.ais.settings import AisSettings, why_off
 from sage_core.feeds.ais.spool import Spool
 from sage_core.feeds.attempts import Outcome, record_attempt
 from sage_core.lake.inputs import Inputs
 
 _LOG = logging.getLogger(__name__)
 _WRITE_SECONDS = 0.25
-
-
-def why_off(inputs: Inputs) -> str | None:
-    """Why `run_collector` would return at once; None if it would run."""
-    if inputs.home.synthetic:
-        return "a synthetic exercise fetches nothing"
-    try:
-        return None if AisSettings().key else "AISSTREAM_API_KEY is not set"
-    except ValidationError as error:
-        return "; ".join(f"SAGE_{str(fault['loc'][0]).upper()}: {fault['msg']}" for fault in error.errors())
 
 
 class _Collector:

@@ -8,7 +8,6 @@ import time
 from dataclasses import dataclass
 from queue import Full, Queue
 
-from pydantic import AliasChoices, Field, SecretStr
 from websockets.exceptions import InvalidStatus
 from websockets.sync.client import ClientConnection, connect
 
@@ -16,7 +15,7 @@ from sage_core.bundle.model import Bundle
 from sage_core.bundle.outlines import outline
 from sage_core.contracts.errors import FeedUnavailable
 from sage_core.feeds.ais.aisstream import POSITION_TYPES, STATIC_TYPES
-from sage_core.feeds.feed import FeedSettings
+from sage_core.feeds.ais.settings import AisSettings
 
 CONTROL = "control"
 _MAX_QUEUED_FRAMES = 200_000
@@ -24,20 +23,6 @@ _MAX_FRAME_BYTES = 64_000
 _POLL_SECONDS = 0.2
 # At DEBUG level the library logs the frames it sends, and the subscription holds the key.
 _LIBRARY_LOG = logging.Logger("sage.aisstream", logging.CRITICAL)
-
-
-class AisSettings(FeedSettings):
-    aisstream_url: str = "wss://stream.aisstream.io/v0/stream"
-    aisstream_api_key: SecretStr | None = Field(
-        default=None, validation_alias=AliasChoices("SAGE_AISSTREAM_API_KEY", "AISSTREAM_API_KEY")
-    )
-    aisstream_stall_seconds: float = Field(default=120, gt=0)
-    aisstream_archive_seconds: float = Field(default=300, gt=0)
-    aisstream_retry_seconds: float = Field(default=5, gt=0)
-
-    @property
-    def key(self) -> str:
-        return self.aisstream_api_key.get_secret_value().strip() if self.aisstream_api_key else ""
 
 
 @dataclass(frozen=True)

@@ -7,7 +7,7 @@ from datetime import datetime
 from pathlib import Path
 
 from sage_core.contracts.errors import BadInput, FeedUnavailable
-from sage_core.contracts.home import replacing
+from sage_core.contracts.home import write_text
 from sage_core.contracts.ids import digest
 from sage_core.feeds.feed import FetchRequest, RawFile
 from sage_core.feeds.http import Http, Refused
@@ -70,8 +70,7 @@ def _poll_one(request: FetchRequest, source: Source) -> Iterator[RawFile]:
             return  # it was not archived, so its ETag must not stop the next download
         held = newest
     if "ETag" in reply:
-        with replacing(_etag_path(request, source, held)) as scratch:
-            scratch.write_text(json.dumps({"If-None-Match": reply["ETag"]}), encoding="utf-8")
+        write_text(_etag_path(request, source, held), json.dumps({"If-None-Match": reply["ETag"]}))
 
 
 def _etag_path(request: FetchRequest, source: Source, held: Vintage | None) -> Path:
