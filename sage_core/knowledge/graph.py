@@ -1,6 +1,7 @@
 """Keeps Neo4j in step with the ledger. The ledger is the record; the graph can always be rebuilt from it."""
 
 from collections.abc import Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from urllib.parse import urlsplit
@@ -15,11 +16,10 @@ from sage_core.contracts.knowledge import Head
 from sage_core.contracts.writes import note_write
 from sage_core.knowledge import graph_rows, queries, receipts
 from sage_core.knowledge.ledger import Ledger
-from sage_core.knowledge.rows import Stored, fact_id
 from sage_core.knowledge.schema import LIVE, claims, entities
 from sage_core.knowledge.writing import batches
 
-BATCH = 5000
+BATCH = 2000
 CONNECT_SECONDS = 5
 
 
@@ -137,12 +137,18 @@ def _send_changes(graph: neo4j.Session, connection: sa.Connection, cursor: int) 
     changed = sa.select(claims).where(claims.c.revision > cursor, claims.c.holds, *([] if cursor else [LIVE]))
     for relation in connection.scalars(changed.with_only_columns(claims.c.relation).distinct()).all():
         graph.run(graph_rows.edge_index(relation)).consume()
-    # In order of revision, so that a fact that was withdrawn and then said again ends up live.
-    for batch in connection.execute(changed.order_by(claims.c.revision)).mappings().partitions(BATCH):
-        graph.execute_write(_write_edges, batch, replacing=not synced.rebuilt)
-        withdrawn = sum(row["withdrawn_at"] is not None for row in batch)
-        synced.withdrawn += withdrawn
-        synced.edges += len(batch) - withdrawn
+    # The server writes one batch while the next is made. They go in order of revision, so that a fact
+    # that was withdrawn and then said again ends up live.
+    with ThreadPoolExecutor(1) as writer:
+        written = writer.submit(lambda: None)
+        for batch in connection.execute(changed.order_by(claims.c.revision)).mappings().partitions(BATCH):
+            statements = graph_rows.edge_statements(batch, replacing=not synced.rebuilt)
+            written.result()
+            written = writer.submit(graph.execute_write, _run_all, statements)
+            withdrawn = sum(row["withdrawn_at"] is not None for row in batch)
+            synced.withdrawn += withdrawn
+            synced.edges += len(batch) - withdrawn
+        written.result()
     graph.run("MATCH (n:Sage) WHERE n.type IS NULL AND NOT (n)--() DELETE n").consume()
     return synced
 
@@ -169,13 +175,6 @@ def _send_nodes(graph: neo4j.Session, connection: sa.Connection, cursor: int) ->
     return len(changed)
 
 
-def _write_edges(transaction: neo4j.ManagedTransaction, batch: Sequence[Stored], replacing: bool) -> None:
-    newest = {row["hash"]: row for row in batch}.values()
-    ends = {row[end] for row in newest if row["withdrawn_at"] is None for end in ("subject", "object")}
-    transaction.run("UNWIND $ids AS id MERGE (:Sage {id: id})", ids=sorted(ends)).consume()
-    for relation in sorted({row["relation"] for row in newest}):
-        rows = [row for row in newest if row["relation"] == relation]
-        if replacing:
-            transaction.run(graph_rows.remove_edges(relation), ids=[fact_id(row) for row in rows]).consume()
-        live = [graph_rows.edge_row(row) for row in rows if row["withdrawn_at"] is None]
-        transaction.run(graph_rows.create_edges(relation), rows=live).consume()
+def _run_all(transaction: neo4j.ManagedTransaction, statements: Sequence[graph_rows.Statement]) -> None:
+    for cypher, rows in statements:
+        transaction.run(cypher, rows=rows).consume()

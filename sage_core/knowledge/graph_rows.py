@@ -2,12 +2,15 @@
 
 import json
 import re
+from collections.abc import Sequence
 from typing import Any
 
 from sage_core.contracts.errors import SageError
 from sage_core.contracts.knowledge import PLAIN_VALUED
 from sage_core.knowledge.intervals import known_ends
 from sage_core.knowledge.rows import Stored, Values, fact_id
+
+Statement = tuple[str, list[Any]]  # Cypher, and its $rows
 
 _TIMES = ("valid_at", "invalid_at", "invalid_known_at", "available_at", "ingested_at")
 _PROVENANCE = ("level", "source_tier", "evidence", "raw_sha256")
@@ -41,13 +44,18 @@ def node_row(entity_id: str, row: Stored | None) -> Values:
     return _properties(row) | {"id": entity_id, "name": row["name"], "type": checked(row["type"])}
 
 
-def edge_row(row: Stored) -> list[Any]:
+def _edge_row(row: Stored) -> list[Any]:
     """A list with times as integers, which the driver packs several times faster than a map of datetimes."""
     properties = _properties(row) | {name: row[name] for name in _PROVENANCE} | {"fact_id": fact_id(row)}
     if row["variant"]:
         properties["variant"] = row["variant"]
     former = known_ends(row)[1:] or None
-    return [row["subject"], row["object"], properties, former, *(row[name] for name in _TIMES)]
+    return [
+        *(row[name] for name in ("subject", "relation", "object")),
+        properties,
+        former,
+        *map(row.get, _TIMES),
+    ]
 
 
 def _time(micros: str) -> str:
@@ -70,20 +78,36 @@ def edge_index(relation: str) -> str:
     return f"CREATE INDEX sage_{name}_by_id IF NOT EXISTS FOR ()-[r:{name}]-() ON (r.fact_id)"
 
 
-def remove_edges(relation: str) -> str:
-    return f"UNWIND $ids AS id MATCH ()-[r:{checked(relation)} {{fact_id: id}}]->() DELETE r"
+def _remove_edges(relation: str) -> str:
+    return f"UNWIND $rows AS id MATCH ()-[r:{checked(relation)} {{fact_id: id}}]->() DELETE r"
 
 
-def create_edges(relation: str) -> str:
-    """Run after `remove_edges`: MERGE would search every edge between two nodes, and some have thousands."""
-    times = ", ".join(f"{name}: {_time(f'row[{index}]')}" for index, name in enumerate(_TIMES, 4))
-    return f"""
-        UNWIND $rows AS row
-        MATCH (s:Sage {{id: row[0]}}), (o:Sage {{id: row[1]}})
-        CREATE (s)-[r:{checked(relation)} {{
-            {times},
-            former_ends: [pair IN row[3] | {_time("pair[0]")}],
-            former_ends_known_at: [pair IN row[3] | {_time("pair[1]")}]
-        }}]->(o)
-        SET r += row[2] {", o:SageValue" if relation in PLAIN_VALUED else ""}
-    """
+_MERGE_ENDS = "UNWIND $rows AS row MERGE (n:Sage {id: row[0]}) WITH n WHERE row[1] SET n:SageValue"
+# One statement for all relations, since a server that has just started is slow to plan each.
+_CREATE_EDGES = f"""
+UNWIND $rows AS row
+MATCH (s:Sage {{id: row[0]}}), (o:Sage {{id: row[2]}})
+CREATE (s)-[r:$(row[1]) {{
+    {", ".join(f"{name}: {_time(f'row[{index}]')}" for index, name in enumerate(_TIMES, 5))},
+    former_ends: [pair IN row[4] | {_time("pair[0]")}],
+    former_ends_known_at: [pair IN row[4] | {_time("pair[1]")}]
+}}]->(o)
+SET r += row[3]
+"""
+
+
+def edge_statements(claims: Sequence[Stored], replacing: bool) -> list[Statement]:
+    """Remove, then create: MERGE would search every edge between two nodes, and some have thousands."""
+    newest = {row["hash"]: row for row in claims}.values()
+    live = [row for row in newest if row["withdrawn_at"] is None]
+    values = {row["object"] for row in live if row["relation"] in PLAIN_VALUED}
+    ends = sorted({row[end] for row in live for end in ("subject", "object")})
+    removals = [
+        (_remove_edges(relation), [fact_id(row) for row in newest if row["relation"] == relation])
+        for relation in sorted({row["relation"] for row in newest if replacing})
+    ]
+    return [
+        *removals,
+        (_MERGE_ENDS, [[end, end in values] for end in ends]),
+        (_CREATE_EDGES, [_edge_row(row) for row in live]),
+    ]
