@@ -1,1 +1,1 @@
-"""The command line."""
+"""The command line, the HTTP API, the MCP server and the twin."""

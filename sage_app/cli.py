@@ -1,5 +1,6 @@
 """The `sage` command. Exit 0 is success, 2 is bad input, and 1 is any other failure."""
 
+import atexit
 import gc
 import importlib
 import os
@@ -29,6 +30,8 @@ def _with_json_last(arguments: list[str]) -> list[str]:
 def main(arguments: list[str] | None = None) -> int:
     # Imports and backfills make millions of lasting objects, which the default would scan again and again.
     gc.set_threshold(100_000, 20, 20)
+    # Nor are they worth collecting at exit, which takes a fifth of a read's time.
+    atexit.register(gc.freeze)
     try:
         return int(
             app(_with_json_last(arguments or sys.argv[1:] or ["--help"]), "sage", standalone_mode=False) or 0

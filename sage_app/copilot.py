@@ -7,7 +7,7 @@ from datetime import datetime
 from itertools import groupby
 from typing import TYPE_CHECKING
 
-from sage_app.output import console, note, plain
+from sage_app.output import SYNTHETIC_NOTICE, console, note, plain
 from sage_core.answers.findings import clipped
 from sage_core.answers.tools import Tools
 from sage_core.contracts.answer import Answer, Answered, Citation, Event, ToolUsed
@@ -63,7 +63,7 @@ def _reference(citation: Citation) -> str:
 
 def show_answer(answer: Answer) -> None:
     if answer.synthetic:
-        say("SYNTHETIC: this home holds an exercise, not real events.", "bold")
+        say(SYNTHETIC_NOTICE, "bold")
     for cites, sentences in groupby(answer.sentences, key=lambda sentence: sentence.cites):
         marks = "".join(f"[{number}]" for number in cites)
         say(" ".join([*(sentence.text for sentence in sentences), marks]).strip())

@@ -1,6 +1,6 @@
 """A hindcast in the terminal."""
 
-from sage_app.output import console, table
+from sage_app.output import console, plain, table
 from sage_core.contracts.hindcast import Hindcast, Imports
 
 
@@ -34,6 +34,6 @@ def show_hindcast(result: Hindcast) -> None:
     ]
     screen.print(table(("month", "observed", "P10", "P50", "P90"), brent, "Brent, $ a barrel"))
     for miss in result.misses:
-        screen.print(f"Miss: {miss}")
+        screen.print(f"Miss: {plain(miss)}")
     for caveat in result.caveats:
-        screen.print(f"Note: {caveat}", style="dim")
+        screen.print(f"Note: {plain(caveat)}", style="dim")

@@ -11,6 +11,7 @@ from mcp.server.mcpserver import MCPServer
 from mcp.server.mcpserver.exceptions import ToolError
 from mcp.types import ToolAnnotations
 
+from sage_app.output import SYNTHETIC_NOTICE
 from sage_core.answers.findings import Findings, found
 from sage_core.answers.tools import WRITING, Tool, Tools
 from sage_core.contracts.errors import SageError
@@ -35,7 +36,7 @@ def _served(tools: Tools, tool: Tool) -> Tool:
                 findings = tool(**arguments)
         except SageError as error:
             raise ToolError(str(error)) from None
-        label = ["SYNTHETIC: this home holds an exercise, not real events."] * home.synthetic
+        label = [SYNTHETIC_NOTICE] * home.synthetic
         return found(notes=label) + findings
 
     return call

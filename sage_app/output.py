@@ -15,8 +15,10 @@ if TYPE_CHECKING:
 
 Json = Annotated[bool, typer.Option("--json", help="Print one JSON value.")]
 
+SYNTHETIC_NOTICE = "SYNTHETIC: this home holds an exercise, not real events."
 _BAND_STYLES = {"watch": "cyan", "elevated": "yellow", "action": "bold dark_orange", "critical": "bold red"}
 _UNBOUNDED_WIDTH = 200
+_MOST_ROWS = 200
 
 
 def plain(value: object) -> str:
@@ -27,6 +29,10 @@ def plain(value: object) -> str:
 
 def note(message: str) -> None:
     print(plain(message), file=sys.stderr)
+
+
+def print_lines(*lines: object) -> None:
+    print("\n".join(map(plain, lines)))
 
 
 def console() -> "Console":
@@ -63,13 +69,12 @@ def table(header: Sequence[str], rows: Iterable[Sequence[object]], title: str | 
 
 def print_table(header: Sequence[str], rows: Sequence[Sequence[object]], if_empty: str) -> None:
     """A terminal gets a table of the last rows; a pipe gets every row, tab-separated."""
-    most = 200
     if not rows:
         note(if_empty)
     elif sys.stdout.isatty():
-        console().print(table(header, rows[-most:]))
-        if len(rows) > most:
-            note(f"These are the last {most} of {len(rows):,} rows; pipe the output or add --json for all.")
+        console().print(table(header, rows[-_MOST_ROWS:]))
+        if len(rows) > _MOST_ROWS:
+            note(f"These are the last {_MOST_ROWS} of {len(rows):,} rows; pipe them or add --json for all.")
     else:
         print("\n".join("\t".join(map(_cell, row)) for row in (header, *rows)))
 
@@ -79,3 +84,9 @@ def emit(value: Any, as_json: bool, show: Callable[[], object]) -> None:
         print(to_json(value, inf_nan_mode="null", bytes_mode="base64", fallback=str).decode())
     else:
         show()
+
+
+def emit_rows(header: Sequence[str], rows: Sequence[Sequence[object]], as_json: bool, if_empty: str) -> None:
+    """For a table whose JSON is just its rows."""
+    named = [dict(zip(header, row, strict=True)) for row in rows]
+    emit(named, as_json, lambda: print_table(header, rows, if_empty))

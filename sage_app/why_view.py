@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 
-from sage_app.output import note, plain, print_table
+from sage_app.output import note, print_lines, print_table
 from sage_core.contracts.days import now
 from sage_core.contracts.proposal import Disagreement, Queued, Why
 from sage_core.knowledge.gate.learned import moves_models, shares_in_force
@@ -11,19 +11,15 @@ from sage_core.lake.inputs import Inputs
 _CLOCK = "%Y-%m-%d %H:%M UTC"
 
 
-def _print(*lines: str) -> None:
-    print("\n".join(map(plain, lines)))
-
-
 def show_disagreements(found: Sequence[Disagreement]) -> None:
     header = ("value", "source", "source_tier", "level", "status", "valid_at", "evidence", "id")
     for each in found:
-        _print("", f"Sources disagree on {each.subject} {each.relation} {each.object or ''}")
+        print_lines("", f"Sources disagree on {each.subject} {each.relation} {each.object or ''}")
         print_table(header, [[getattr(side, name) for name in header] for side in each.sides], "")
 
 
 def show_proposal(proposal: Queued, others: Disagreement | None) -> None:
-    _print(
+    print_lines(
         f"{proposal.proposal_id} is {proposal.status}: {proposal.describe()}",
         f"  evidence   {proposal.evidence}",
         f"  source     {proposal.source}, tier {proposal.source_tier}, from {proposal.valid_at:{_CLOCK}}",
@@ -84,5 +80,5 @@ def _disputes(step: Why) -> Iterator[Disagreement]:
 
 
 def show_why(trail: Why) -> None:
-    _print(*_trail(trail, "", ""))
+    print_lines(*_trail(trail, "", ""))
     show_disagreements(list(dict.fromkeys(_disputes(trail))))

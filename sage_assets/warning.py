@@ -3,11 +3,12 @@
 import dagster as dg
 
 from sage_core.contracts.days import now
+from sage_core.contracts.risk import RISK_SCORES
 from sage_core.contracts.warning import Backtest, Performance, Scoreboard
 from sage_core.feeds.history import MODEL_OF_FEED
+from sage_core.lake.yearbooks import refresh_yearbooks
 from sage_core.risk.reports import report_path, save_report
 from sage_core.risk.scoreboard import scoreboard as score_outcomes
-from sage_core.risk.yearbooks import refresh_yearbooks
 from sage_resources.platform import Sage
 
 
@@ -62,7 +63,7 @@ def warning_model(sage: Sage) -> dg.MaterializeResult[None]:
 @dg.asset(group_name="learning", kinds={"python"}, deps=["core_risk__scores", "confirmed_briefs"])
 def scoreboard(sage: Sage) -> dg.MaterializeResult[None]:
     """Every warning and confirmed brief, scored against later data and the outcomes that users entered."""
-    refresh_yearbooks(sage.home)  # it reads every day's risk, and so may `sage risk`
+    refresh_yearbooks(sage.home, RISK_SCORES)  # it reads every day's risk, and so may `sage risk`
     board = score_outcomes(sage.inputs)
     save_report(sage.home, board)
     known = {name: total for name, total in board.totals.items() if total is not None}

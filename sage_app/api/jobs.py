@@ -67,15 +67,12 @@ def _run(record: "dg.RunRecord") -> PipelineRun:
 
 
 @lru_cache(maxsize=1)
-def _from_history(
-    inputs: Inputs, today: date, _stamp: object
-) -> tuple[list[DayRange], dict[date, float | None]]:
+def _brent_usd_bbl(inputs: Inputs, today: date, _price_vintages: int) -> dict[date, float | None]:
     from sage_core.feeds.history import history
-    from sage_core.risk.staleness import as_ranges, stale_days
     from sage_core.signals.prices import price_stress
 
     prices = price_stress(history(inputs, "prices"), inputs.bundle, DayRange(FIRST_DAY, today))
-    return as_ranges(stale_days(inputs)), {each.day: each.brent_usd_bbl for each in prices}
+    return {each.day: each.brent_usd_bbl for each in prices}
 
 
 def survey(home: Home) -> Survey:
@@ -83,23 +80,20 @@ def survey(home: Home) -> Survey:
 
     from sage_assets.build import DAILY_JOB
     from sage_core.feeds.catalog import all_feeds
-    from sage_core.risk.staleness import as_ranges, materialised_versions
+    from sage_core.risk.staleness import as_ranges, materialised_versions, stale_days
     from sage_core.signals.health import feed_health
     from sage_resources.platform import Sage
     from sage_resources.runs import fail_dead_runs, unfinished_runs
 
     inputs, instance = Sage.from_environment(home).inputs, _instance(home)
-    feeds, made = [feed_health(inputs, feed) for feed in all_feeds()], materialised_versions(home)
-    stamp = tuple(feed.vintages for feed in feeds), tuple(made.items())
-    stale, brent = _from_history(inputs, now().date(), stamp)
     fail_dead_runs(instance)
     daily = instance.get_run_records(dg.RunsFilter(job_name=DAILY_JOB), limit=1)
     pipeline = Pipeline(
-        feeds=feeds,
-        materialised=as_ranges(made),
-        stale=stale,
+        feeds=[feed_health(inputs, feed) for feed in all_feeds()],
+        materialised=as_ranges(materialised_versions(home)),
+        stale=as_ranges(stale_days(inputs)),
         running=len(unfinished_runs(instance)),
         last_daily_run=_run(daily[0]) if daily else None,
         checked_at=now(),
     )
-    return Survey(pipeline, brent)
+    return Survey(pipeline, _brent_usd_bbl(inputs, now().date(), len(inputs.archive.listed("prices"))))

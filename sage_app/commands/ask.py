@@ -1,19 +1,15 @@
-"""Questions, alone or in a conversation."""
+"""Questions: alone, in a conversation, or from another program's model."""
 
 from typing import Annotated
 
 import typer
 
+from sage_app.context import KnownAt
 from sage_app.output import Json, emit
-from sage_core.contracts.days import parse_time
 from sage_core.contracts.errors import BadInput
 from sage_core.contracts.home import Home
 
 app = typer.Typer()
-
-KnownAt = Annotated[
-    str | None, typer.Option(metavar="TIME", help="Use only what was known then; a bare day means its end.")
-]
 
 
 @app.command()
@@ -22,7 +18,7 @@ def ask(question: str, known_at: KnownAt = None, as_json: Json = False) -> None:
     from sage_app.copilot import awaited, open_tools, show_answer
     from sage_core.answers.ask import stream
 
-    tools = open_tools(None if known_at is None else parse_time(known_at))
+    tools = open_tools(known_at)
     answer = awaited(stream(tools, question))
     emit(answer, as_json, lambda: show_answer(answer))
 
@@ -43,13 +39,22 @@ def chat(
 
     if (resume is not None) + (show is not None) + list_all > 1:
         raise BadInput("give one of --resume, --show and --list")
-    moment, saved = None if known_at is None else parse_time(known_at), Conversations(Home.open())
+    saved = Conversations(Home.open())
     if list_all:
         show_conversations(saved, as_json)
     elif show is not None:
         shown = saved.thread(show)
         emit(shown, as_json, lambda: show_turns(shown))
     else:
-        conversation = Chat(moment, as_json)
+        conversation = Chat(known_at, as_json)
         conversation.go_on_from([] if resume is None else saved.thread(resume))
         conversation.run()
+
+
+@app.command()
+def mcp(known_at: KnownAt = None) -> None:
+    """Serve the Model Context Protocol on standard input and output."""
+    from sage_app.copilot import open_tools
+    from sage_app.mcp_server import build_server
+
+    build_server(open_tools(known_at, client="mcp")).run("stdio")

@@ -5,7 +5,7 @@ from typing import Annotated
 
 import typer
 
-from sage_app.output import Json, emit, note, plain
+from sage_app.output import Json, emit, note, print_lines
 from sage_core.bundle.loader import find_bundle, load_bundle, validate_bundle
 from sage_core.contracts.errors import BadInput
 from sage_core.contracts.home import Home
@@ -17,10 +17,6 @@ app.add_typer(bundle_app, name="bundle")
 _NAMED = "A folder or a shipped bundle's name."
 
 
-def _print(*lines: object) -> None:
-    print("\n".join(map(plain, lines)))
-
-
 @bundle_app.command()
 def validate(path: Annotated[str | None, typer.Argument(help=_NAMED)] = None, as_json: Json = False) -> None:
     """List every fault of a bundle with its file and row."""
@@ -30,7 +26,7 @@ def validate(path: Annotated[str | None, typer.Argument(help=_NAMED)] = None, as
         *(f"warning: {fault}" for fault in report.warnings),
         f"{len(report.errors)} errors, {len(report.warnings)} warnings",
     ]
-    emit(report, as_json, lambda: _print(*lines))
+    emit(report, as_json, lambda: print_lines(*lines))
     if report.errors:
         raise BadInput(f"the bundle has {len(report.errors)} errors, the first being {report.errors[0]}")
 
@@ -47,7 +43,7 @@ def diff(
         raise BadInput("give one bundle or two")
     new, home = load_bundle(bundles[-1]), Home.open()
     found = difference(load_bundle(bundles[0]) if len(bundles) == 2 else last_used(home), new, home)
-    emit(found, as_json, lambda: _print(*found.lines(), found.summary))
+    emit(found, as_json, lambda: print_lines(*found.lines(), found.summary))
 
 
 @bundle_app.command()
@@ -60,7 +56,7 @@ def upgrade(path: Annotated[str, typer.Argument(help=_NAMED)], as_json: Json = F
     outcome = "This home now uses it. Past days keep their scores until you backfill them."
     if load_bundle().digest != new.digest:
         outcome = "Unset SAGE_BUNDLE, which names another bundle, for this home to use it."
-    emit(done, as_json, lambda: _print(*done.lines(), done.summary, outcome))
+    emit(done, as_json, lambda: print_lines(*done.lines(), done.summary, outcome))
 
 
 def _position(text: str) -> tuple[float, float]:
@@ -100,7 +96,7 @@ def new(
     emit(
         {"bundle_id": bundle.bundle_id, "path": bundle.path, "placeholders": count},
         as_json,
-        lambda: _print(*lines),
+        lambda: print_lines(*lines),
     )
 
 

@@ -1,13 +1,13 @@
 """`sage docs`: a user's own reports."""
 
+from datetime import datetime
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from sage_app.context import open_inputs
+from sage_app.context import open_inputs, publication_option
 from sage_app.output import Json, emit, note, print_table
-from sage_core.contracts.days import parse_publication
 from sage_core.contracts.home import Home
 
 if TYPE_CHECKING:
@@ -32,7 +32,7 @@ def _show(rows: list[dict[str, Any]]) -> None:
 def add(
     files: Annotated[list[Path], typer.Argument(exists=True, dir_okay=False)],
     published: Annotated[
-        str | None, typer.Option(metavar="TIME", help="When it could first be known; by default, now.")
+        datetime | None, publication_option("When it could first be known; by default, now.")
     ] = None,
     as_json: Json = False,
 ) -> None:
@@ -41,10 +41,9 @@ def add(
     from sage_core.knowledge.ledger import Ledger
     from sage_core.knowledge.search.searcher import Searcher
 
-    published_at = parse_publication(published) if published is not None else None
     inputs = open_inputs()
     ledger = Ledger(inputs.home)
-    additions = add_documents(inputs, ledger, files, published_at)
+    additions = add_documents(inputs, ledger, files, published)
     for file, addition in zip(files, additions, strict=True):
         if addition.already_held:
             note(f"{file.name} is held already, as {addition.document.name}.")

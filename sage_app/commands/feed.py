@@ -1,14 +1,14 @@
 """Commands about feeds."""
 
+from datetime import datetime
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
 from sage_app import completion
-from sage_app.context import open_inputs
+from sage_app.context import open_inputs, publication_option
 from sage_app.output import Json, console, emit, note, plain, table
-from sage_core.contracts.days import parse_publication
 from sage_core.contracts.leftovers import sweep
 from sage_core.feeds.catalog import FEED_NAMES, all_feeds, feed_named
 
@@ -19,9 +19,7 @@ app = typer.Typer()
 def import_(
     feed: Annotated[str, typer.Argument(help=", ".join(FEED_NAMES), autocompletion=completion.feeds)],
     files: Annotated[list[Path], typer.Argument(exists=True, dir_okay=False)],
-    published: Annotated[
-        str | None, typer.Option(metavar="TIME", help="When the publisher released it.")
-    ] = None,
+    published: Annotated[datetime | None, publication_option("When the publisher released it.")] = None,
     series: Annotated[
         str | None, typer.Option(help="Such as brent_spot, where the file does not say.")
     ] = None,
@@ -33,10 +31,9 @@ def import_(
     from sage_core.signals.sanctions.history import held_back
 
     chosen = feed_named(feed.lower())
-    published_at = None if published is None else parse_publication(published)
     inputs = open_inputs()
     sweep(inputs.home.root)
-    result = import_files(inputs, chosen, [RawFile(path, path.name, series, published_at) for path in files])
+    result = import_files(inputs, chosen, [RawFile(path, path.name, series, published) for path in files])
     held = [item.reason for item in held_back(inputs) if item.feed == chosen.name and not item.superseded]
     for warning in (*result.warnings, *held):
         note(f"Note: {warning}")

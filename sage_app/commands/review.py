@@ -1,16 +1,12 @@
 """Deciding what SAGE may learn, and asking why it holds what it does."""
 
-from typing import TYPE_CHECKING, Annotated, Literal
+from datetime import datetime
+from typing import Annotated, Literal
 
 import typer
 
-from sage_app.commands.read import Time
-from sage_app.context import open_inputs
+from sage_app.context import KnownAt, open_inputs, publication_option
 from sage_app.output import Json, emit, note, print_table
-from sage_core.contracts.days import parse_publication, parse_time
-
-if TYPE_CHECKING:
-    from datetime import datetime
 
 app = typer.Typer()
 review_app = typer.Typer(help="Approve or reject what was read from text or suggested by a model or client.")
@@ -20,13 +16,9 @@ Id = Annotated[str, typer.Argument(metavar="ID", help="A proposal's id, or its s
 By = Annotated[str | None, typer.Option(metavar="NAME", help="Who decides; by default your login name.")]
 Note = Annotated[str, typer.Option("--note", metavar="TEXT", help="Why; kept with the decision.")]
 AsOf = Annotated[
-    str | None, typer.Option(metavar="TIME", help="Count it from this past time; later days become stale.")
+    datetime | None, publication_option("Count it from this past time; later days become stale.")
 ]
 Shown = Literal["pending", "approved", "rejected", "all"]
-
-
-def _time(text: str | None) -> "datetime | None":
-    return None if text is None else parse_time(text)
 
 
 @review_app.callback(invoke_without_command=True)
@@ -38,13 +30,13 @@ def review(context: typer.Context, as_json: Json = False) -> None:
 @review_app.command("list")
 def list_proposals(
     status: Annotated[Shown, typer.Option(case_sensitive=False)] = "pending",
-    known_at: Time = None,
+    known_at: KnownAt = None,
     as_json: Json = False,
 ) -> None:
     """Proposals with their evidence, oldest first."""
     from sage_core.knowledge.gate.queue import proposals
 
-    found = proposals(open_inputs(), None if status == "all" else status, _time(known_at))
+    found = proposals(open_inputs(), None if status == "all" else status, known_at)
     header = ("id", "status", "proposes", "level", "source", "tier", "evidence")
     rows = [
         (p.proposal_id, p.status, p.describe(), p.level, p.source, p.source_tier, p.evidence) for p in found
@@ -66,25 +58,25 @@ def show(proposal_id: Id, as_json: Json = False) -> None:
 
 
 @review_app.command()
-def disagreements(known_at: Time = None, as_json: Json = False) -> None:
+def disagreements(known_at: KnownAt = None, as_json: Json = False) -> None:
     """Each share on which sources differ, side by side."""
     from sage_app.why_view import show_disagreements
     from sage_core.knowledge.gate import queue
 
-    found = queue.disagreements(open_inputs(), known_at=_time(known_at))
+    found = queue.disagreements(open_inputs(), known_at=known_at)
     emit(found, as_json, lambda: show_disagreements(found) if found else note("No sources disagree."))
 
 
 def _decide(
-    proposal_id: str, approved: bool, by: str | None, why: str, as_of: str | None, as_json: bool
+    proposal_id: str, approved: bool, by: str | None, why: str, as_of: datetime | None, as_json: bool
 ) -> None:
     from getpass import getuser
 
     from sage_app.why_view import show_outcome
     from sage_core.upkeep.review import decide
 
-    inputs, since = open_inputs(), None if as_of is None else parse_publication(as_of)
-    decided = decide(inputs, proposal_id, approved, getuser() if by is None else by, why, since)
+    inputs = open_inputs()
+    decided = decide(inputs, proposal_id, approved, getuser() if by is None else by, why, as_of)
     emit(decided, as_json, lambda: show_outcome(inputs, decided))
 
 
@@ -105,12 +97,12 @@ def reject(proposal_id: Id, by: By = None, why: Note = "", as_of: AsOf = None, a
 @app.command()
 def why(
     name: Annotated[str, typer.Argument(metavar="ID", help="Or ENTITY@DAY, for a score.")],
-    known_at: Time = None,
+    known_at: KnownAt = None,
     as_json: Json = False,
 ) -> None:
     """Trace a brief, score, fact, signal, episode or proposal back to the raw files."""
     from sage_app.why_view import show_why
     from sage_core.reads.why import why as trace
 
-    trail = trace(open_inputs(), name, _time(known_at))
+    trail = trace(open_inputs(), name, known_at)
     emit(trail, as_json, lambda: show_why(trail))

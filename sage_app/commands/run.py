@@ -1,11 +1,12 @@
 """Commands that run the models."""
 
+from datetime import date
 from typing import Annotated, Any
 
 import typer
 
 from sage_app import completion
-from sage_app.context import day_range, open_inputs, window_named
+from sage_app.context import day_option, open_inputs, window_named
 from sage_app.output import Json, console, emit, note, table
 from sage_core.bundle.loader import load_bundle
 from sage_core.contracts.days import DayRange, check_partition
@@ -14,11 +15,11 @@ from sage_core.contracts.errors import BadInput
 app = typer.Typer()
 
 
-def _days_to_backfill(window: str | None, first: str | None, last: str | None) -> DayRange:
+def _days_to_backfill(window: str | None, first: date | None, last: date | None) -> DayRange:
     if window and not (first or last):
         days = window_named(load_bundle(), window).days
     elif first and last and not window:
-        days = day_range(first, last)
+        days = DayRange(first, last)
     else:
         raise BadInput("give either a window or both --from and --to; `sage windows` lists the windows")
     check_partition(days.first)
@@ -44,8 +45,8 @@ def backfill(
         str | None,
         typer.Argument(help="A named crisis, such as hormuz-2026.", autocompletion=completion.windows),
     ] = None,
-    first: Annotated[str | None, typer.Option("--from", metavar="DAY")] = None,
-    last: Annotated[str | None, typer.Option("--to", metavar="DAY")] = None,
+    first: Annotated[date | None, day_option("--from")] = None,
+    last: Annotated[date | None, day_option("--to")] = None,
     offline: Annotated[bool, typer.Option("--offline", help="Fetch nothing; use the archive.")] = False,
     as_json: Json = False,
 ) -> None:

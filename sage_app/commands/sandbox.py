@@ -5,10 +5,10 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from sage_app.context import From, To, day_range, open_inputs
-from sage_app.output import Json, console, emit, note, plain, print_table, table
+from sage_app.context import From, To, open_inputs
+from sage_app.output import Json, console, emit, emit_rows, note, plain, print_table, table
 from sage_core.bundle.loader import load_bundle
-from sage_core.contracts.days import check_partition, now, parse_day
+from sage_core.contracts.days import DayRange, check_partition, now, parse_day
 from sage_core.contracts.errors import BadInput
 from sage_core.contracts.home import Home
 
@@ -172,8 +172,7 @@ def params(as_json: Json = False) -> None:
 
     header, known = ("param", "value", "unit", "least", "most", "notes"), load_bundle().params
     rows = [(name, known[name].value, known[name].unit, *RANGES[name], known[name].notes) for name in RANGES]
-    listed = [dict(zip(header, row, strict=True)) for row in rows]
-    emit(listed, as_json, lambda: print_table(header, rows, ""))
+    emit_rows(header, rows, as_json, "")
 
 
 @sandbox.command()
@@ -201,7 +200,7 @@ def stage(as_of: AsOf = None, as_json: Json = False) -> None:
 @sandbox.command("hit-rate")
 def hit_rate(first: From, last: To, as_json: Json = False) -> None:
     """How many crossings staging would have had ready, and how many runs it would have wasted."""
-    days = day_range(first, last)
+    days = DayRange(first, last)
     check_partition(days.first)
     check_partition(days.last)
 

@@ -6,10 +6,8 @@ from typing import TYPE_CHECKING, Annotated, Literal
 
 import typer
 
-from sage_app.commands.read import Time
-from sage_app.context import open_inputs
-from sage_app.output import Json, emit, note, plain, print_table
-from sage_core.contracts.days import parse_time
+from sage_app.context import KnownAt, open_inputs
+from sage_app.output import SYNTHETIC_NOTICE, Json, emit, note, plain, print_table
 from sage_core.contracts.episode import Passage
 from sage_core.contracts.home import Home
 
@@ -30,22 +28,21 @@ def _show(passages: Sequence[Passage]) -> None:
 @app.command()
 def search(
     query: str,
-    known_at: Time = None,
+    known_at: KnownAt = None,
     limit: Annotated[int, typer.Option(help="The most passages to give, up to 100.")] = 10,
     as_json: Json = False,
 ) -> None:
     """Passages that bear on a query, by words, meaning and the graph, as known at any time."""
     from sage_core.knowledge.search.searcher import Searcher
 
-    known = parse_time(known_at) if known_at is not None else None
     searcher = Searcher(open_inputs())
-    passages = searcher.search(query, known_at=known, limit=limit)
+    passages = searcher.search(query, known_at=known_at, limit=limit)
     if searcher.inputs.home.synthetic:
-        note("SYNTHETIC: this home holds an exercise, not real events.")
+        note(SYNTHETIC_NOTICE)
     if searcher.notice:
         note(searcher.notice)
     if not passages:
-        note(f"Nothing known{' by then' if known else ''} bears on this query.")
+        note(f"Nothing known{' by then' if known_at else ''} bears on this query.")
     emit(passages, as_json, lambda: _show(passages))
 
 

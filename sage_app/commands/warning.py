@@ -4,10 +4,10 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from sage_app.context import From, To, day_range, open_inputs
-from sage_app.output import Json, console, emit, note, print_table, table
+from sage_app.context import From, To, open_home, open_inputs
+from sage_app.output import Json, console, emit, note, print_lines, table
 from sage_core.bundle.registry import Registry
-from sage_core.contracts.days import DayRange, now, parse_day
+from sage_core.contracts.days import DayRange, now
 from sage_core.contracts.errors import BadInput
 from sage_core.contracts.home import Home
 
@@ -93,25 +93,6 @@ def model(as_json: Json = False) -> None:
     emit({**card.model_dump(), "scorer": release.scorer, "promoted_at": since}, as_json, show)
 
 
-@app.command()
-def corridors(
-    day: Annotated[str | None, typer.Option(metavar="DAY", help="By default the newest scored.")] = None,
-    as_json: Json = False,
-) -> None:
-    """Whether each corridor is open, restricted, closed or unknown, and how old that evidence is."""
-    from sage_core.risk.query import newest_day, risk_between
-
-    home = Home.open()
-    if home.synthetic:
-        note("SYNTHETIC: this home holds an exercise, not real events.")
-    when = parse_day(day) if day is not None else newest_day(home)
-    header = ("day", "entity_id", "status", "status_age_days", "flow_share", "band", "probability")
-    found = risk_between(home, DayRange(when, when)) if when else []
-    rows = [{name: row[name] for name in header} for row in found if row["status"]]
-    empty = "No risk has been computed for that day; `sage backfill` computes it."
-    emit(rows, as_json, lambda: print_table(header, [list(row.values()) for row in rows], empty))
-
-
 def _show_scoreboard(board: "Scoreboard") -> None:
     screen = console()
     for title, items in (("Warnings", board.warnings), ("Briefs", board.briefs)):
@@ -129,11 +110,8 @@ def scoreboard(as_json: Json = False) -> None:
     from sage_core.contracts.warning import Scoreboard
     from sage_core.risk.reports import read_report
 
-    home = Home.open()
-    if not (board := read_report(home, Scoreboard)):
+    if not (board := read_report(open_home(), Scoreboard)):
         raise BadInput("there is no scoreboard yet; `sage backfill` makes one")
-    if home.synthetic:
-        note("SYNTHETIC: this home holds an exercise, not real events.")
     emit(board, as_json, lambda: _show_scoreboard(board))
 
 
@@ -153,9 +131,9 @@ def outcome(
     from sage_core.risk.reports import save_report
     from sage_core.risk.scoreboard import scoreboard as score_outcomes
 
-    days, inputs = day_range(first, last), open_inputs()
+    days, inputs = DayRange(first, last), open_inputs()
     node = Registry(inputs.bundle).resolve(entity, ("Corridor", "Supplier"))
     entered = enter_outcome(inputs, node.entity_id, days, disrupted, text, now())
     save_report(inputs.home, score_outcomes(inputs))
     said = f"Recorded: {node.name} was {'disrupted' if disrupted else 'quiet'} from {days}."
-    emit(entered, as_json, lambda: console().print(said))
+    emit(entered, as_json, lambda: print_lines(said))

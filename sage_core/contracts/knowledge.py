@@ -63,6 +63,12 @@ class Fact(_Edge):
     invalid_at: AwareDatetime | None
     ingested_at: AwareDatetime
 
+    @property
+    def figure(self) -> float | None:
+        """Its chief number, if it has one."""
+        figures = map(self.attributes.get, ("throughput_share_pct", "volume_mbpd", "score"))
+        return next((figure for figure in figures if figure is not None), None)
+
 
 @dataclass
 class Knowledge:

@@ -51,3 +51,7 @@ RISK_SCORES = Table(
     ),
     key=("day", "entity_id"),
 )
+
+
+def is_national(name: str) -> bool:
+    return name.strip().lower() in ("national", NATIONAL_INDEX)

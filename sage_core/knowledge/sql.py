@@ -17,8 +17,8 @@ from sage_core.contracts.home import SHIPPED, Home
 from sage_core.contracts.tables import Table
 from sage_core.knowledge.catalog import lake_table, lake_table_names
 from sage_core.knowledge.sql_worker import Job, Limits
-from sage_core.lake.engine import literal, scan
-from sage_core.lake.store import Lake
+from sage_core.lake.engine import connect, literal, scan
+from sage_core.lake.yearbooks import fewest_files, yearbooks_folder
 
 MAX_QUERY_CHARS = 100_000
 # Named here too, so that a query of the lake alone need not load the ledger's libraries.
@@ -78,7 +78,8 @@ def _job(home: Home, query: str, known_at: datetime | None, limits: Limits, scra
         setup = [f"CREATE TABLE {name} AS {select}" for name, select in (*tables, *selects)]
         return Job(query, setup, [], [], limits)
     setup = [f"CREATE VIEW {name} AS {select}" for name, select in (*tables, *selects)]
-    return Job(query, setup, [str(home.lake), str(home.archive / "vintages")], files, limits)
+    folders = home.lake, yearbooks_folder(home), home.archive / "vintages"
+    return Job(query, setup, list(map(str, folders)), files, limits)
 
 
 def _known(select: str, known_at: datetime | None) -> str:
@@ -88,12 +89,13 @@ def _known(select: str, known_at: datetime | None) -> str:
 def _lake_tables(
     home: Home, words: set[str], listing: bool, known_at: datetime | None
 ) -> Iterator[tuple[str, str]]:
-    days = DayRange(date.min, known_at.date()) if known_at else None
-    for name in (*lake_table_names(), *_SHORT_NAMES):
-        if listing or name in words:
-            table = lake_table(_SHORT_NAMES.get(name, name))
-            files = Lake(home.lake).files(table, days) if name in words else []
-            yield name, _known(scan(table, files), known_at)
+    days = DayRange(date.min, known_at.date() if known_at else date.max)
+    with connect() as connection:
+        for name in (*lake_table_names(), *_SHORT_NAMES):
+            if listing or name in words:
+                table = lake_table(_SHORT_NAMES.get(name, name))
+                files = fewest_files(connection, home, table, days) if name in words else []
+                yield name, _known(scan(table, files), known_at)
 
 
 def _raw_tables(

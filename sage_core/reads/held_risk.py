@@ -18,8 +18,7 @@ from sage_core.knowledge.rows import micros
 from sage_core.lake.engine import connect
 from sage_core.lake.store import Lake
 from sage_core.reads.models import Page, RiskRow, RiskSeries, Span
-from sage_core.risk.query import packed_risk
-from sage_core.risk.yearbooks import select_risk
+from sage_core.risk.query import packed_risk, select_risk
 
 Places = NDArray[np.intp]
 

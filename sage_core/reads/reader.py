@@ -12,7 +12,7 @@ from sage_core.bundle.registry import Registry
 from sage_core.contracts.days import DayRange, end_of
 from sage_core.contracts.errors import BadInput, NotFound
 from sage_core.contracts.home import Home
-from sage_core.contracts.risk import NATIONAL_INDEX
+from sage_core.contracts.risk import NATIONAL_INDEX, is_national
 from sage_core.lake.inputs import Inputs
 from sage_core.reads.models import ALL, Page, RiskRow, Span
 
@@ -64,7 +64,7 @@ class Reader:
 
     def entity_id(self, name: str) -> str:
         """By id, alias or IMO number, for ships and events too. `national` is the national index."""
-        if name.strip().lower() in ("national", NATIONAL_INDEX):
+        if is_national(name):
             return NATIONAL_INDEX
         try:
             found = self.registry.find(name) or self.ledger.find_entity(name) or self.registry.resolve(name)

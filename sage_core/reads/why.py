@@ -10,7 +10,7 @@ from sage_core.contracts.days import end_of, parse_day
 from sage_core.contracts.errors import NotFound
 from sage_core.contracts.knowledge import Fact
 from sage_core.contracts.proposal import Queued, Why
-from sage_core.contracts.risk import NATIONAL_INDEX
+from sage_core.contracts.risk import NATIONAL_INDEX, is_national
 from sage_core.knowledge.gate.extract import registry_of
 from sage_core.knowledge.gate.queue import disagreement_on, proposal_named, rival_statements
 from sage_core.knowledge.ledger import Ledger
@@ -56,7 +56,7 @@ class _Tracer:
 
     def _score(self, name: str) -> Why | None:
         entity, _, day = name.rpartition("@")
-        national = entity.strip().lower() in ("national", NATIONAL_INDEX)
+        national = is_national(entity)
         entity_id = NATIONAL_INDEX if national else registry_of(self.inputs.bundle).resolve(entity).entity_id
         return self.scores.of(entity_id, parse_day(day))
 
@@ -140,8 +140,7 @@ class _Tracer:
         if not (found := self.ledger.fact(name, self.known_at)):
             return None
         fact, receipt = found
-        figures = (fact.attributes.get(key) for key in ("throughput_share_pct", "volume_mbpd", "score"))
-        value = next((f" = {figure:g}" for figure in figures if figure is not None), "")
+        value = "" if fact.figure is None else f" = {fact.figure:g}"
         until = f" until {fact.invalid_at:%Y-%m-%d}" if fact.invalid_at else ""
         edge = fact.subject, fact.relation, fact.object
         return Why(

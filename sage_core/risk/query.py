@@ -3,12 +3,19 @@
 from datetime import date, datetime
 from typing import Any
 
+import duckdb
+
 from sage_core.contracts.days import DayRange
 from sage_core.contracts.home import Home
 from sage_core.contracts.risk import FACTORS, RISK_SCORES
-from sage_core.lake.engine import connect, literal
+from sage_core.lake.engine import connect, literal, scan
 from sage_core.lake.store import Lake
-from sage_core.risk.yearbooks import select_risk
+from sage_core.lake.yearbooks import fewest_files
+
+
+def select_risk(connection: duckdb.DuckDBPyConnection, home: Home, days: DayRange) -> str:
+    held = scan(RISK_SCORES, fewest_files(connection, home, RISK_SCORES, days))
+    return f"SELECT * FROM ({held}) WHERE day BETWEEN '{days.first}' AND '{days.last}'"
 
 
 def packed_risk(selected: str, also: str = "") -> str:
@@ -24,14 +31,13 @@ def packed_risk(selected: str, also: str = "") -> str:
 
 
 def risk_between(
-    home: Home, days: DayRange | None, entity_id: str | None = None, known_at: datetime | None = None
+    home: Home, days: DayRange, entity_id: str | None = None, known_at: datetime | None = None
 ) -> list[dict[str, Any]]:
-    """With no `days`, all of it, and from the lake's own files."""
     # A parameter would make DuckDB import pandas, which takes longer than the whole query.
     named = f"entity_id = {literal(entity_id)}" if entity_id else "true"
     known = f"available_at <= {literal(known_at)}::TIMESTAMPTZ" if known_at else "true"
     with connect() as connection:
-        rows = select_risk(connection, home, days) if days else Lake(home.lake).select(RISK_SCORES)
+        rows = select_risk(connection, home, days)
         result = connection.execute(packed_risk(f"FROM ({rows}) WHERE {named} AND {known}"))
         names = [column[0] for column in result.description]
         return [dict(zip(names, row, strict=True)) for row in result.fetchall()]
@@ -39,7 +45,3 @@ def risk_between(
 
 def scored_days(home: Home) -> list[date]:
     return [date.fromisoformat(path.stem) for path in Lake(home.lake).files(RISK_SCORES)]
-
-
-def newest_day(home: Home) -> date | None:
-    return max(scored_days(home), default=None)

@@ -15,7 +15,7 @@ from sage_core.knowledge.ledger import Ledger
 from sage_core.lake.engine import connect
 from sage_core.lake.inputs import Inputs
 from sage_core.risk.episodes import ONGOING, Record, known_record
-from sage_core.risk.yearbooks import select_risk
+from sage_core.risk.query import select_risk
 from sage_core.signals.traffic import traffic_readings
 
 # Spot is what cargoes cost, so it stands where both series have a day.

@@ -7,8 +7,11 @@ that arrives late changes the version of its own day and of every later one.
 import json
 from collections import defaultdict
 from collections.abc import Iterable, Mapping
+from contextlib import suppress
 from datetime import date, timedelta
 from pathlib import Path
+
+import duckdb
 
 from sage_core.bundle.kept import editions
 from sage_core.contracts.days import FIRST_DAY, DayRange
@@ -19,22 +22,35 @@ from sage_core.feeds.history import MODEL_OF_FEED, history
 from sage_core.knowledge.gate.learned import decision_times, shares_in_force
 from sage_core.lake.engine import connect
 from sage_core.lake.inputs import Inputs
+from sage_core.lake.models import sql_models
 from sage_core.risk.records import PROMOTIONS
+from sage_core.signals.code_version import code_version
 from sage_core.signals.embedding import missing_files
 
 Versions = Mapping[date, str]
+_ROW_HASHES = "SELECT available_at::DATE::VARCHAR, bit_xor(hash(known)) FROM known GROUP BY 1"
+
+
+def _row_hashes(inputs: Inputs, feed: str) -> dict[str, int]:
+    """A daily series by the day on which its rows became available. The newest answer is kept."""
+    vintages = [vintage.stem for vintage in inputs.archive.listed(feed)]
+    stamp = digest([vintages, sql_models()[MODEL_OF_FEED[feed]].select, code_version(), duckdb.__version__])
+    path = inputs.home.cache / "row-hashes" / f"{feed}.json"
+    with suppress(FileNotFoundError, ValueError, KeyError):
+        return dict(json.loads(path.read_bytes())[stamp])
+    with connect() as connection:
+        connection.register("known", history(inputs, feed))
+        hashes = dict(connection.execute(_ROW_HASHES).fetchall())
+    with replacing(path) as scratch:
+        scratch.write_text(json.dumps({stamp: hashes}), encoding="utf-8")
+    return hashes
 
 
 def _arrivals(inputs: Inputs) -> dict[date, list[str]]:
     by_day: dict[date, list[str]] = defaultdict(list)
-    with connect() as connection:
-        for feed in MODEL_OF_FEED:
-            connection.register("known", history(inputs, feed))
-            hashed = connection.execute(
-                "SELECT available_at::DATE, bit_xor(hash(known)) FROM known GROUP BY 1"
-            )
-            for day, row_hashes in hashed.fetchall():
-                by_day[max(day, FIRST_DAY)].append(f"{feed} {row_hashes}")
+    for feed in MODEL_OF_FEED:
+        for text, row_hashes in _row_hashes(inputs, feed).items():
+            by_day[max(date.fromisoformat(text), FIRST_DAY)].append(f"{feed} {row_hashes}")
     no_model = bool(missing_files())
     for feed in FEED_NAMES:
         for vintage in inputs.archive.listed(feed) if feed not in MODEL_OF_FEED else ():
@@ -64,17 +80,19 @@ def input_versions(inputs: Inputs, days: DayRange) -> Versions:
     return versions
 
 
-def _path(home: Home) -> Path:
+def versions_path(home: Home) -> Path:
     return home.lake / "input_versions.json"
 
 
 def materialised_versions(home: Home) -> Versions:
-    stored = json.loads(_path(home).read_text(encoding="utf-8")) if _path(home).exists() else {}
+    stored = (
+        json.loads(versions_path(home).read_text(encoding="utf-8")) if versions_path(home).exists() else {}
+    )
     return {date.fromisoformat(day): version for day, version in stored.items()}
 
 
 def mark_materialised(home: Home, versions: Versions) -> None:
-    with locked(_path(home).with_suffix(".lock")), replacing(_path(home)) as scratch:
+    with locked(versions_path(home).with_suffix(".lock")), replacing(versions_path(home)) as scratch:
         merged = {**materialised_versions(home), **versions}
         scratch.write_text(json.dumps({str(day): merged[day] for day in sorted(merged)}), encoding="utf-8")
 

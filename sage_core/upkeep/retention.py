@@ -19,7 +19,7 @@ from sage_core.knowledge.wiki.vault import lock
 from sage_core.lake.archive import Archive
 
 # These replace their own entries, and do not mark them when they are used.
-_SELF_KEPT = {"mirror", "search", "solutions", "sql", "yfinance", "core_risk__scores"}
+_SELF_KEPT = {"mirror", "search", "solutions", "sql", "yearbooks", "yfinance"}
 _CACHE_UNUSED = timedelta(days=2)
 
 
