@@ -22,7 +22,6 @@ from sage_core.contracts.knowledge import Entity, Knowledge, Recorded
 from sage_core.contracts.prose import counted, spoken
 from sage_core.knowledge.ledger import ALL_DAYS, Ledger
 from sage_core.knowledge.structure import load_bundle_facts
-from sage_core.knowledge.synthesis.entities import record_entity_episodes
 from sage_core.knowledge.wiki.markdown import text
 from sage_core.knowledge.wiki.remarks import add_remarks
 from sage_core.lake.inputs import Inputs
@@ -114,7 +113,6 @@ def record_structure(inputs: Inputs, ledger: Ledger) -> Recorded:
     gone = [entity for entity_id, entity in retired.items() if entity_id not in bundle.entities]
     ledger.record("upgrades", ALL_DAYS, Knowledge(gone, episodes=list(map(_audit, history))))
     recorded = load_bundle_facts(ledger, bundle)
-    record_entity_episodes(ledger, bundle)
     with replacing(_pointer(home)) as scratch:
         scratch.write_text(json.dumps({"files": files}), encoding="utf-8")
     # Once only, so that a remark which a person deleted stays deleted.

@@ -20,6 +20,7 @@ from sage_core.feeds.mending import mend, replace_rows
 from sage_core.knowledge import schema
 from sage_core.knowledge.documents.library import record_documents
 from sage_core.knowledge.ledger import Ledger
+from sage_core.knowledge.synthesis.entities import record_entity_episodes
 from sage_core.lake.archive import Vintage
 from sage_core.lake.inputs import Inputs
 from sage_core.lake.store import Lake
@@ -120,6 +121,7 @@ def _start_ledger_anew(inputs: Inputs) -> str:
     with closing(Ledger(home)) as ledger:
         for record_undated in (record_structure, record_documents, record_learned):
             record_undated(inputs, ledger)
+        record_entity_episodes(ledger, inputs.bundle)
     return done
 
 

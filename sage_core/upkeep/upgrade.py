@@ -12,6 +12,7 @@ from sage_core.contracts.knowledge import Entity
 from sage_core.contracts.leftovers import sweep
 from sage_core.impact.exposure import barrel_paths
 from sage_core.knowledge.ledger import Ledger
+from sage_core.knowledge.synthesis.entities import record_entity_episodes
 from sage_core.knowledge.wiki.render import render_wiki
 from sage_core.lake.inputs import Inputs
 from sage_core.upkeep.editions import Difference, Upgrade, last_used, record_structure, upgrades
@@ -67,6 +68,7 @@ def upgrade_home(home: Home, new: Bundle) -> Difference:
         decided = history and history[-1].new_digest == new.digest == old.digest
         done = difference(old, new) if decided else _decide(ledger, old, new)
         record_structure(Inputs(home, new), ledger)
+        record_entity_episodes(ledger, new)
         record_learned(Inputs(home, new), ledger)
         render_wiki(home, ledger)
     return Difference(**{name: getattr(done, name) for name in Difference.model_fields})

@@ -13,6 +13,8 @@ from sage_core.knowledge.synthesis.entities import record_entity_episodes
 from sage_core.knowledge.synthesis.narratives import narrative_episodes
 from sage_core.knowledge.wiki.checks import wiki_problems
 from sage_core.knowledge.wiki.render import render_wiki
+from sage_core.lake.inputs import Inputs
+from sage_core.upkeep.editions import record_structure
 from tests.model_servers import OpenAIServer
 
 WRITTEN = """---
@@ -69,6 +71,18 @@ def test_a_model_words_only_what_the_bundle_left_unwritten(home, told, serve):
         date(2026, 2, 28),
         "https://example.org/vadinar",
     )
+
+
+def test_a_later_run_keeps_a_models_wording_and_writes_nothing(home, told, serve):
+    serve(OpenAIServer).say("There are five single-point moorings at Sikka [1].")
+    ledger, heads = Ledger(home), []
+    for scribe in (Scribe(home, "synthesise"), Scribe(home, "synthesise"), None):
+        record_structure(Inputs(home, told), ledger)
+        assert bool(ledger.episodes(kind="entity")) == bool(heads)
+        record_entity_episodes(ledger, told, scribe)
+        heads.append(ledger.head())
+    assert heads == heads[:1] * 3
+    assert "tiny" in {episode.written_by for episode in ledger.episodes()}
 
 
 def test_a_manifest_cannot_name_a_folder_outside_the_bundle(home, told):
