@@ -8,6 +8,7 @@ from pydantic import Field
 
 from sage_core.bundle.loader import load_bundle
 from sage_core.contracts.home import Home, default_root
+from sage_core.contracts.offline import is_offline
 from sage_core.knowledge.ledger import Ledger
 from sage_core.lake.inputs import Inputs
 from sage_core.lake.store import Lake
@@ -25,7 +26,7 @@ class Sage(dg.ConfigurableResource["Sage"]):
         return cls(
             home_folder=str(home.root if home else default_root()),
             bundle_name=os.environ.get("SAGE_BUNDLE") or None,
-            offline=offline or os.environ.get("SAGE_OFFLINE", "").lower() not in {"", "0", "false", "no"},
+            offline=offline or is_offline(),
         )
 
     @property

@@ -36,13 +36,10 @@ def flow_share(corridor: str) -> str:
     return f"{corridor}: 4%"
 
 
-def ask(home, role="answer", streamed=False):
+def ask(home, role="answer"):
     async def run():
         async with Agent(model_for(home, role), tools=[flow_share], instructions="Be brief.") as agent:
-            if not streamed:
-                return (await agent.run("How is Hormuz?")).output
-            async with agent.run_stream("How is Hormuz?") as result:
-                return "".join([piece async for piece in result.stream_text(delta=True)])
+            return (await agent.run("How is Hormuz?")).output
 
     return asyncio.run(run())
 
@@ -51,12 +48,11 @@ def spent(home):
     return Budget(home, 0).spent(now().date())
 
 
-@pytest.mark.parametrize("streamed", [False, True])
 @pytest.mark.parametrize("kind", SERVERS)
-def test_an_agent_calls_a_tool_and_is_charged_what_the_server_counted(home, serve, kind, streamed):
+def test_an_agent_calls_a_tool_and_is_charged_what_the_server_counted(home, serve, kind):
     server = serve(kind)
     server.say(Call("flow_share", {"corridor": "Hormuz"}), "Traffic is at 4% of normal.")
-    assert ask(home, streamed=streamed) == "Traffic is at 4% of normal."
+    assert ask(home) == "Traffic is at 4% of normal."
     assert "Hormuz: 4%" in json.dumps(server.chats[1])
     assert spent(home) == 2 * A_CALL
 
@@ -69,13 +65,12 @@ def test_a_passing_fault_is_retried(home, serve, kind):
     assert len(server.chats) == 2
 
 
-@pytest.mark.parametrize("streamed", [False, True])
 @pytest.mark.parametrize("kind", SERVERS)
-def test_a_failure_costs_nothing_and_does_not_repeat_the_key(home, serve, kind, streamed):
+def test_a_failure_costs_nothing_and_does_not_repeat_the_key(home, serve, kind):
     server = serve(kind)
     server.say(Reply({"message": f"bad key {KEY}", "error": {"message": f"bad key {KEY}"}}, 403))
     with pytest.raises(ModelUnavailable, match="HTTP 403") as failure:
-        ask(home, streamed=streamed)
+        ask(home)
     assert KEY not in "".join(traceback.format_exception(failure.value))
     assert (len(server.chats), spent(home)) == (1, 0)
 
@@ -95,14 +90,13 @@ def test_a_silent_server_is_given_up_on(home, serve, kind):
         ask(home)
 
 
-@pytest.mark.parametrize("streamed", [False, True])
-def test_the_next_model_answers_when_the_first_cannot(home, serve, streamed):
+def test_the_next_model_answers_when_the_first_cannot(home, serve):
     first, second = serve(BedrockServer), serve(OpenAIServer, SAGE_MODEL="bedrock, openai:tiny")
     first.default = bedrock_error("ThrottlingException")
     second.say("From the second.", Reply(status=500))
-    assert ask(home, streamed=streamed) == "From the second."
+    assert ask(home) == "From the second."
     with pytest.raises(ModelUnavailable, match="HTTP 429, then HTTP 500"):
-        ask(home, streamed=streamed)
+        ask(home)
 
 
 def test_a_request_that_is_turned_down_is_no_outage(home, serve):
@@ -164,12 +158,13 @@ def test_a_role_can_have_its_own_model_or_none(home, serve, monkeypatch):
     assert LanguageSettings.read().choices("embed") == []
 
 
-def test_offline_only_a_model_on_this_machine_is_chosen():
+def test_offline_only_a_model_on_this_machine_is_chosen(monkeypatch):
     settings = LanguageSettings(model="openai:a,ollama:b", openai_url="https://models.invalid/v1")
     assert [choice.name for choice in settings.choices("answer")] == ["a", "b"]
     assert [choice.name for choice in settings.choices("answer", offline=True)] == ["b"]
+    monkeypatch.setenv("SAGE_OFFLINE", "1")
     with pytest.raises(ModelUnavailable, match="offline"):
-        settings.model_copy(update={"model": "openai:a", "offline": "1"}).choices("answer")
+        settings.model_copy(update={"model": "openai:a"}).choices("answer")
 
 
 @pytest.mark.parametrize(

@@ -10,6 +10,7 @@ from pydantic import Field, SecretStr, ValidationError
 from pydantic_settings import BaseSettings, SettingsConfigDict
 
 from sage_core.contracts.errors import BadInput, SageError
+from sage_core.contracts.offline import is_offline
 
 Role = Literal["extract", "synthesise", "answer", "embed"]
 
@@ -76,7 +77,6 @@ class LanguageSettings(BaseSettings):
     openai_api_key: SecretStr | None = None
     anthropic_api_key: SecretStr | None = None
     google_api_key: SecretStr | None = None
-    offline: str = ""
 
     @classmethod
     def read(cls) -> "LanguageSettings":
@@ -95,7 +95,7 @@ class LanguageSettings(BaseSettings):
         named = [self._choice(f"SAGE_{variable.upper()}", role, part) for part in text.split(",")]
         if role == "embed" and len(named) > 1:
             raise BadInput("SAGE_EMBED_MODEL names one model, since two models' vectors cannot be compared")
-        offline = offline or self.offline.lower() not in ("", "0", "false", "no")
+        offline = offline or is_offline()
         if not (allowed := [choice for choice in named if choice.local or not offline]):
             raise ModelUnavailable(f"SAGE is offline, and the model to {role} is not on this machine")
         return allowed
