@@ -1,4 +1,4 @@
-"""Loopback servers that speak each provider's protocol, streamed or not.
+"""Loopback servers that speak each provider's protocol.
 
     with OpenAIServer() as server, patch.dict(os.environ, server.env):
         server.say(Call("search", {"query": "Hormuz"}), "It is closed [1].", Reply(status=500))
@@ -13,7 +13,6 @@ import json
 import random
 import re
 import struct
-import zlib
 from collections import deque
 from dataclasses import dataclass, field
 from functools import cache
@@ -38,16 +37,6 @@ def vector_of(text):
         draw = random.Random(hashlib.sha256(word.encode()).digest())
         total = [value + draw.gauss(0, 1) for value in total]
     return total
-
-
-def _pieces(text):
-    return [text[start : start + 7] for start in range(0, len(text), 7)]
-
-
-def _events(events, named=False):
-    lines = (f"event: {event['type']}\n" if named else "" for event in events)
-    body = "".join(f"{line}data: {json.dumps(event)}\n\n" for line, event in zip(lines, events, strict=True))
-    return Reply(body, headers={"Content-Type": "text/event-stream"})
 
 
 def _json(body, status=200, **headers):
@@ -101,18 +90,11 @@ class OpenAIServer(ModelServer):
             message = {
                 "tool_calls": [{"index": 0, "id": self.call_id, "type": "function", "function": function}]
             }
-            deltas, finish = [message], "tool_calls"
+            finish = "tool_calls"
         else:
-            message, deltas, finish = {"content": turn}, [{"content": p} for p in _pieces(turn)], "stop"
-        if not body.get("stream"):
-            choice = {"index": 0, "message": {"role": "assistant", **message}, "finish_reason": finish}
-            return _json({**head, "object": "chat.completion", "choices": [choice], "usage": usage})
-        choices = [[{"index": 0, "delta": delta}] for delta in [{"role": "assistant"}, *deltas]]
-        choices.append([{"index": 0, "delta": {}, "finish_reason": finish}])
-        head["object"] = "chat.completion.chunk"
-        reply = _events([*({**head, "choices": c} for c in choices), {**head, "choices": [], "usage": usage}])
-        reply.body += "data: [DONE]\n\n"
-        return reply
+            message, finish = {"content": turn}, "stop"
+        choice = {"index": 0, "message": {"role": "assistant", **message}, "finish_reason": finish}
+        return _json({**head, "object": "chat.completion", "choices": [choice], "usage": usage})
 
 
 class AnthropicServer(ModelServer):
@@ -129,22 +111,10 @@ class AnthropicServer(ModelServer):
         head = {"id": "msg_1", "type": "message", "role": "assistant", "model": body["model"], "usage": usage}
         if isinstance(turn, Call):
             block = {"type": "tool_use", "id": self.call_id, "name": turn.name, "input": turn.arguments}
-            empty, stop = block | {"input": {}}, "tool_use"
-            deltas = [{"type": "input_json_delta", "partial_json": json.dumps(turn.arguments)}]
+            stop = "tool_use"
         else:
-            block, empty, stop = {"type": "text", "text": turn}, {"type": "text", "text": ""}, "end_turn"
-            deltas = [{"type": "text_delta", "text": piece} for piece in _pieces(turn)]
-        if not body.get("stream"):
-            return _json({**head, "content": [block], "stop_reason": stop})
-        events = [
-            {"type": "message_start", "message": {**head, "content": []}},
-            {"type": "content_block_start", "index": 0, "content_block": empty},
-            *({"type": "content_block_delta", "index": 0, "delta": delta} for delta in deltas),
-            {"type": "content_block_stop", "index": 0},
-            {"type": "message_delta", "delta": {"stop_reason": stop}, "usage": usage},
-            {"type": "message_stop"},
-        ]
-        return _events(events, named=True)
+            block, stop = {"type": "text", "text": turn}, "end_turn"
+        return _json({**head, "content": [block], "stop_reason": stop})
 
 
 class GoogleServer(ModelServer):
@@ -157,20 +127,16 @@ class GoogleServer(ModelServer):
         }
 
     def intercept(self, request, body):
-        known = re.fullmatch(r"/v1beta/models/[\w.-]+:(generateContent|streamGenerateContent)", request.path)
+        known = re.fullmatch(r"/v1beta/models/[\w.-]+:generateContent", request.path)
         return None if known else Reply("not found", 404)
 
     def speak(self, request, body, turn):
-        streamed = request.path.endswith("streamGenerateContent")
-        if isinstance(turn, Call):
-            parts = [{"functionCall": {"name": turn.name, "args": turn.arguments}}]
-        else:
-            parts = [{"text": piece} for piece in (_pieces(turn) if streamed else [turn])]
+        is_call = isinstance(turn, Call)
+        part = {"functionCall": {"name": turn.name, "args": turn.arguments}} if is_call else {"text": turn}
         usage = {"promptTokenCount": INPUT_TOKENS, "candidatesTokenCount": OUTPUT_TOKENS}
         head = {"modelVersion": "gemini-flash-latest", "usageMetadata": usage}
-        chunks = [{**head, "candidates": [{"content": {"role": "model", "parts": [p]}}]} for p in parts]
-        chunks[-1]["candidates"][0]["finishReason"] = "STOP"
-        return _events(chunks) if streamed else _json(chunks[0])
+        candidate = {"content": {"role": "model", "parts": [part]}, "finishReason": "STOP"}
+        return _json({**head, "candidates": [candidate]})
 
 
 @cache
@@ -203,19 +169,6 @@ def shape_faults(value, shape):
     return [report.generate_report()] if report.has_errors() else list(_unenforced(value, shape))
 
 
-def _frame(kind, payload):
-    """One message of AWS's event stream encoding."""
-    named = {":event-type": kind, ":content-type": "application/json", ":message-type": "event"}
-    headers = b"".join(
-        bytes([len(name)]) + name.encode() + struct.pack(">BH", 7, len(value)) + value.encode()
-        for name, value in named.items()
-    )
-    body = json.dumps(payload).encode()
-    prelude = struct.pack(">II", 16 + len(headers) + len(body), len(headers))
-    message = prelude + struct.pack(">I", zlib.crc32(prelude)) + headers + body
-    return message + struct.pack(">I", zlib.crc32(message))
-
-
 def bedrock_error(name, message="refused"):
     status = _bedrock_service().shape_for(name).metadata["error"]["httpStatusCode"]
     return _json({"message": message}, status, **{"x-amzn-ErrorType": name})
@@ -238,7 +191,7 @@ class BedrockServer(ModelServer):
         return {"SAGE_MODEL": "bedrock", "SAGE_BEDROCK_URL": self.url, **aws}
 
     def _route(self, request):
-        for name in ("Converse", "ConverseStream", "InvokeModel"):
+        for name in ("Converse", "InvokeModel"):
             operation = _bedrock_service().operation_model(name)
             if found := re.fullmatch(operation.http["requestUri"].replace("{modelId}", "(.+)"), request.path):
                 return operation, found[1]
@@ -264,24 +217,11 @@ class BedrockServer(ModelServer):
         operation, _ = self._route(request)
         usage = {"inputTokens": INPUT_TOKENS, "outputTokens": OUTPUT_TOKENS}
         costs = {"usage": usage | {"totalTokens": INPUT_TOKENS + OUTPUT_TOKENS}, "metrics": {"latencyMs": 1}}
-        at = {"contentBlockIndex": 0}
         if isinstance(turn, Call):
             tool = {"toolUseId": self.call_id, "name": turn.name}
             block, stop = {"toolUse": tool | {"input": turn.arguments}}, "tool_use"
-            middle = [
-                {"contentBlockStart": {**at, "start": {"toolUse": tool}}},
-                {"contentBlockDelta": {**at, "delta": {"toolUse": {"input": json.dumps(turn.arguments)}}}},
-            ]
         else:
             block, stop = {"text": turn}, "end_turn"
-            middle = [{"contentBlockDelta": {**at, "delta": {"text": piece}}} for piece in _pieces(turn)]
-        if operation.name == "Converse":
-            reply = {"output": {"message": {"role": "assistant", "content": [block]}}, "stopReason": stop}
-            self.faults += shape_faults(reply | costs, operation.output_shape)
-            return _json(reply | costs)
-        events = [{"messageStart": {"role": "assistant"}}, *middle, {"contentBlockStop": at}]
-        events += [{"messageStop": {"stopReason": stop}}, {"metadata": costs}]
-        for event in events:
-            self.faults += shape_faults(event, operation.output_shape.members["stream"])
-        frames = b"".join(_frame(*item) for event in events for item in event.items())
-        return Reply(frames, headers={"Content-Type": "application/vnd.amazon.eventstream"})
+        reply = {"output": {"message": {"role": "assistant", "content": [block]}}, "stopReason": stop}
+        self.faults += shape_faults(reply | costs, operation.output_shape)
+        return _json(reply | costs)

@@ -1,18 +1,15 @@
 """A role's models as one: tried in turn, held to the day's budget, failing in words safe to log."""
 
-from collections.abc import AsyncGenerator, Iterator, Sequence
-from contextlib import AsyncExitStack, asynccontextmanager, contextmanager
-from typing import Any
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 
 import pydantic_ai
-from pydantic_ai import RunContext
 from pydantic_ai.exceptions import (
     FallbackExceptionGroup,
-    ModelAPIError,
     ModelHTTPError,
 )
 from pydantic_ai.messages import ModelMessage, ModelMessagesTypeAdapter, ModelResponse
-from pydantic_ai.models import Model, ModelRequestParameters, StreamedResponse
+from pydantic_ai.models import Model, ModelRequestParameters
 from pydantic_ai.models.fallback import FallbackModel
 from pydantic_ai.models.wrapper import WrapperModel
 from pydantic_ai.settings import ModelSettings
@@ -29,7 +26,7 @@ _ABOUT_THE_REQUEST = (400, 413, 422)
 
 
 @contextmanager
-def plain_failures(kinds: tuple[type[Exception], ...] = (Exception,)) -> Iterator[None]:
+def plain_failures() -> Iterator[None]:
     """A provider's own message may quote the key or the address, so only its status is passed on.
 
     An SDK that is given a malformed reply may raise anything.
@@ -38,16 +35,12 @@ def plain_failures(kinds: tuple[type[Exception], ...] = (Exception,)) -> Iterato
         yield
     except SageError:
         raise
-    except kinds as error:
+    except Exception as error:
         errors = error.exceptions if isinstance(error, FallbackExceptionGroup) else [error]
         codes = [each.status_code if isinstance(each, ModelHTTPError) else None for each in errors]
         causes = [f"HTTP {code}" if code else type(e).__name__ for code, e in zip(codes, errors, strict=True)]
         kind = ModelRefused if any(code in _ABOUT_THE_REQUEST for code in codes) else ModelUnavailable
         raise kind(f"the language model gave no reply ({', then '.join(causes)})") from None
-
-
-def _bounded(settings: ModelSettings | None) -> ModelSettings:
-    return {"max_tokens": MAX_REPLY_TOKENS, **(settings or {})}
 
 
 def _most_tokens(messages: list[ModelMessage], settings: ModelSettings, given: ModelRequestParameters) -> int:
@@ -58,7 +51,10 @@ def _most_tokens(messages: list[ModelMessage], settings: ModelSettings, given: M
 
 
 class Metered(WrapperModel):
-    """A server that reports no usage is charged all that was reserved."""
+    """For whole replies only, since each is checked before it is shown.
+
+    A server that reports no usage is charged all that was reserved.
+    """
 
     def __init__(self, models: Sequence[Model], budget: Budget) -> None:
         super().__init__(FallbackModel(*models, fallback_on=(Exception,)) if len(models) > 1 else models[0])
@@ -70,7 +66,7 @@ class Metered(WrapperModel):
         model_settings: ModelSettings | None,
         model_request_parameters: ModelRequestParameters,
     ) -> ModelResponse:
-        settings = _bounded(model_settings)
+        settings: ModelSettings = {"max_tokens": MAX_REPLY_TOKENS, **(model_settings or {})}
         most = _most_tokens(messages, settings, model_request_parameters)
         with self.budget.reserve(most) as spending, plain_failures():
             response = await super().request(messages, settings, model_request_parameters)
@@ -78,23 +74,3 @@ class Metered(WrapperModel):
         if not response.parts:
             raise ModelRefused("the language model's reply was empty")
         return response
-
-    @asynccontextmanager
-    async def request_stream(
-        self,
-        messages: list[ModelMessage],
-        model_settings: ModelSettings | None,
-        model_request_parameters: ModelRequestParameters,
-        run_context: RunContext[Any] | None = None,
-    ) -> AsyncGenerator[StreamedResponse]:
-        settings = _bounded(model_settings)
-        most = _most_tokens(messages, settings, model_request_parameters)
-        opening = super().request_stream(messages, settings, model_request_parameters, run_context)
-        # The reader's own errors pass through the `yield` too, and must stay as they are.
-        with self.budget.reserve(most) as spending, plain_failures((ModelAPIError,)):
-            async with AsyncExitStack() as stack:
-                with plain_failures():
-                    stream = await stack.enter_async_context(opening)
-                spending.tokens = most  # what a stream that breaks off has cost is unknown
-                yield stream
-                spending.tokens = stream.usage.total_tokens or most
