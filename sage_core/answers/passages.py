@@ -2,7 +2,7 @@
 
 from sage_core.answers.findings import Finding
 from sage_core.contracts.episode import Passage
-from sage_core.knowledge.language.grounding import split_sentences
+from sage_core.knowledge.language.sentences import split_sentences
 from sage_core.knowledge.search.words import terms
 
 _MOST_SENTENCES = 2

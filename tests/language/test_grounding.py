@@ -2,7 +2,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from sage_core.knowledge.language.grounding import check_reply, objection, split_sentences
+from sage_core.knowledge.language.grounding import check_reply, objection
+from sage_core.knowledge.language.sentences import split_sentences
 
 ATTACK = (
     "On 3 March 2026 Iran attacked 2 tankers off Oman, and 15 sailors were rescued (https://ukmto.org/w/4)."
@@ -75,6 +76,37 @@ def test_another_spelling_of_the_same_is_kept(source, sentence):
 )
 def test_a_departure_from_the_source_is_refused(source, sentence, fault):
     assert objection(sentence, [source]).split()[0] == fault
+
+
+LEVELS = ["rose to $84", "closed at $84", "reached about $84", "rose by $4 to $84", "was $84"]
+CHANGES = ["rose by $84", "rose $84", "was up about $84", "closed $84 higher", "had a rise of $84"]
+
+
+@pytest.mark.parametrize("change", CHANGES)
+def test_a_level_and_a_change_never_bear_each_other_out(change):
+    for level in LEVELS:
+        for said, source in ((change, level), (level, change)):
+            assert objection(f"Brent {said}.", [f"Brent {source}."], 0).startswith("number"), (said, source)
+    assert [objection(f"Brent {change}.", [f"Brent {other}."], 0) for other in CHANGES] == [None] * 5
+
+
+@pytest.mark.parametrize(
+    ("source", "kept", "refused"),
+    [
+        ("Brent rose from $80 to $84", "Brent rose to $84 from $80.", "Brent rose from $84 to $80."),
+        ("Traffic fell to 30% of normal", "Traffic is 30% of normal.", "Traffic is 30% below normal."),
+        (
+            "Iraq cut its exports by 2 million barrels",
+            "Iraq cut 2 million barrels.",
+            "Iraq exports 2 million barrels.",
+        ),
+        ("Transits fell from 90 to 12", "Transits fell to 12.", "Transits fell by up to 12."),
+        ("A ship was hit by 2 drones", "2 drones hit a ship.", "A ship was hit by 2 more drones."),
+    ],
+)
+def test_a_figure_keeps_its_part_in_the_sentence(source, kept, refused):
+    assert objection(kept, [source]) is None
+    assert objection(refused, [source]).startswith("number")
 
 
 def test_a_sentence_is_held_to_the_sources_that_it_cites():

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import groupby
 
-from sage_core.knowledge.language.grounding import split_sentences
+from sage_core.knowledge.language.sentences import split_sentences
 
 PASSAGE_CHARS = 800
 MAX_TITLE_CHARS = 150

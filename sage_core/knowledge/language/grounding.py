@@ -9,6 +9,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 
 from sage_core.knowledge.language.mentions import Day, Figure, Mentions, mentions
+from sage_core.knowledge.language.sentences import split_sentences
 from sage_core.knowledge.language.vocabulary import Wording, is_noun, stem
 
 MAX_SENTENCE_CHARS = 1_000
@@ -16,11 +17,6 @@ MAX_SENTENCE_CHARS = 1_000
 LEAST_OVERLAP = 0.6
 
 _MARK = re.compile(r"\s?\[(\d{1,4}(?:, ?\d{1,4})*)\]")
-_END = re.compile(r"[.!?][\"'\u2019\u201d)]*(?:\s?\[[\d, ]+\])*\.?(?=\s+[^\sa-z\[])|\n")
-_ABBREVIATION = re.compile(
-    r"\b(?:[A-Z]|Mr|Mrs|Ms|Dr|St|No|Gen|Lt|Sen|vs|Jan|Feb|Mar|Apr|Aug|Sept?|Oct|Nov|Dec)$"
-)
-_BULLET = re.compile(r"^(?:[-*\u2022]|\d{1,2}[.)])\s+")
 _MEASURES = re.compile(r"(minute|hour|day|week|month|year|barrel|ton|gallon|mile|km|knot)(?:ne)?s?")
 _MARKUP = re.compile(r"<[a-zA-Z/!]|\]\(|\[\[|`|[\x00-\x08\x0b-\x1f\x7f-\x9f\u200b-\u200f\u202a-\u202e]")
 
@@ -32,18 +28,6 @@ class Checked:
     objection: str | None
 
 
-def split_sentences(text: str) -> list[str]:
-    """Each keeps its citation marks, before or after its stop. In a stream, the last may be unfinished."""
-    found, start = [], 0
-    for end in _END.finditer(text):
-        before = text[max(start, end.start() - 6) : end.start()]
-        numbering = end.start() - start < 4 and before.strip().isdigit()
-        if end[0] != "." or not (numbering or _ABBREVIATION.search(before)):
-            found.append(text[start : end.end()])
-            start = end.end()
-    return [_BULLET.sub("", part.strip()) for part in (*found, text[start:]) if part.strip()]
-
-
 def _same_day(said: Day, given: Day) -> bool:
     return all(part is None or part == other for part, other in zip(said, given, strict=True))
 
@@ -53,8 +37,13 @@ def _same_measure(said: Figure, given: Figure) -> bool:
     return len({found[1] for each in (said, given) if (found := _MEASURES.fullmatch(each.noun))}) < 2
 
 
-def _has_figure(said: Figure, given: Mentions) -> bool:
-    is_year = not said.unit and any(said.value == year for year, _, _ in given.days)
+def _same_role(said: Figure, given: Figure) -> bool:
+    """A change is never a level, nor is where something began the same as where it ended."""
+    roles = {said.role, given.role}
+    return len(roles) == 1 or ("change" not in roles and "unstated" in roles)
+
+
+def _matching(said: Figure, given: Mentions) -> list[Figure]:
     alike = [
         each
         for each in given.figures
@@ -63,18 +52,29 @@ def _has_figure(said: Figure, given: Mentions) -> bool:
     # Of "2 ships and 15 crew", "15 ships" takes a figure that belongs to something else.
     of_that = [figure for figure in alike if is_noun(said.noun) and stem(figure.noun) == stem(said.noun)]
     unclaimed = [figure for figure in alike if not is_noun(figure.noun)]
-    return is_year or any(
-        said.value == figure.value and said.unit in ("", figure.unit) and figure.negative >= said.negative
+    return [
+        figure
         for figure in (of_that + unclaimed if of_that else alike)
-    )
+        if said.value == figure.value and said.unit in ("", figure.unit) and figure.negative >= said.negative
+    ]
+
+
+def _figure_fault(said: Figure, given: Mentions) -> str | None:
+    if not said.unit and any(said.value == year for year, _, _ in given.days):
+        return None
+    if not (matching := _matching(said, given)):
+        return f"number {said.written} is not in the source"
+    if not any(_same_role(said, figure) for figure in matching):
+        return f"number {said.written} is a level in one text, and a change or another level in the other"
+    return None
 
 
 def _unsupported(said: Mentions, given: Mentions) -> Iterator[str]:
-    yield from (f"link {link}" for link in said.links if link not in given.links)
+    yield from (f"link {link} is not in the source" for link in said.links if link not in given.links)
     for day, written in said.days.items():
         if not any(_same_day(day, other) for other in given.days):
-            yield f"date {written}"
-    yield from (f"number {figure.written}" for figure in said.figures if not _has_figure(figure, given))
+            yield f"date {written} is not in the source"
+    yield from filter(None, (_figure_fault(figure, given) for figure in said.figures))
 
 
 def objection(sentence: str, sources: Sequence[str], least_overlap: float = LEAST_OVERLAP) -> str | None:
@@ -87,8 +87,8 @@ def objection(sentence: str, sources: Sequence[str], least_overlap: float = LEAS
     if any(markup not in whole for markup in _MARKUP.findall(sentence)):
         return "markup that the source lacks"
     said, given = mentions(sentence), mentions(" | ".join(sources))
-    if missing := next(_unsupported(said, given), None):
-        return f"{missing} is not in the source"
+    if fault := next(_unsupported(said, given), None):
+        return fault
     clauses = [Wording(mentions(part).rest) for part in split_sentences(whole)]
     return Wording(said.rest).departure(Wording(given.rest), clauses, least_overlap, bool(said.figures))
 

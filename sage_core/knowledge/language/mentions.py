@@ -6,6 +6,8 @@ import unicodedata
 from dataclasses import dataclass
 from decimal import Decimal
 
+from sage_core.knowledge.language.roles import FigureRole, role_of
+
 _MONTHS = {
     name: n for names in (calendar.month_name, calendar.month_abbr) for n, name in enumerate(names) if n
 }
@@ -59,6 +61,7 @@ class Figure:
     negative: bool
     written: str
     noun: str  # the word after it
+    role: FigureRole
 
 
 @dataclass(frozen=True)
@@ -86,6 +89,7 @@ def _figure(match: re.Match[str]) -> Figure:
         bool(match["sign"]),
         match[0],
         noun[1] if noun else "",
+        role_of(match.string, *match.span(), has_unit=bool(unit)),
     )
 
 

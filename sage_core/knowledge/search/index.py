@@ -20,7 +20,7 @@ from sage_core.contracts.episode import Episode
 from sage_core.contracts.home import replacing
 from sage_core.contracts.ids import digest
 from sage_core.contracts.knowledge import Head
-from sage_core.knowledge.language import grounding
+from sage_core.knowledge.language import sentences
 from sage_core.knowledge.ledger import Ledger
 from sage_core.knowledge.receipts import passed_through, read_head
 from sage_core.knowledge.schema import LIVE, episodes
@@ -55,7 +55,7 @@ class Index:
 @cache
 def _code_version() -> str:
     """Of the modules that decide what a segment holds."""
-    modules = (grounding, words, vectors, segment)
+    modules = (sentences, words, vectors, segment)
     return digest([Path(str(module.__file__)).read_text(encoding="utf-8") for module in modules])
 
 

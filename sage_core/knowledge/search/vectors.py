@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 from sage_core.contracts.episode import Episode
 from sage_core.contracts.home import Home
 from sage_core.knowledge.language.embedder import remote_embedder
-from sage_core.knowledge.language.grounding import split_sentences
+from sage_core.knowledge.language.sentences import split_sentences
 from sage_core.knowledge.search.words import DAY
 from sage_core.signals import embedding
 from sage_core.signals.embedding import Vectors

@@ -16,8 +16,9 @@ from sage_core.bundle.report import Report
 from sage_core.contracts.days import FIRST_DAY, start_of
 from sage_core.contracts.episode import Episode
 from sage_core.knowledge.gate.wording import ORDERS
-from sage_core.knowledge.language.grounding import MAX_SENTENCE_CHARS, split_sentences
+from sage_core.knowledge.language.grounding import MAX_SENTENCE_CHARS
 from sage_core.knowledge.language.scribe import Scribe, Task
+from sage_core.knowledge.language.sentences import split_sentences
 from sage_core.knowledge.synthesis.drafting import entity_episode_id, run_on
 
 DESCRIBE = Task(
