@@ -16,8 +16,8 @@ from sage_core.bundle.loader import load_bundle
 from sage_core.contracts.days import DayRange, end_of, start_of
 from sage_core.contracts.home import Home
 from sage_core.feeds.feed import RawFile
-from sage_core.feeds.gdelt_files import GDELT
-from sage_core.feeds.gdelt_slots import EVENTS, GKG, Series
+from sage_core.feeds.gdelt.feed import GDELT
+from sage_core.feeds.gdelt.slots import EVENTS, GKG, Series
 from sage_core.feeds.ingest import import_files
 from sage_core.lake.inputs import Inputs
 from sage_core.signals.news.coverage import coverage

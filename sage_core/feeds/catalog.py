@@ -14,7 +14,7 @@ _LOCATIONS = {
     "news-volume": "news_volume:NEWS_VOLUME",
     "gpr": "gpr:GPR",
     "headlines": "headlines:HEADLINES",
-    "gdelt": "gdelt_files:GDELT",
+    "gdelt": "gdelt.feed:GDELT",
     "ais": "ais.feed:AIS",
     "ofac": "sanctions.ofac:OFAC",
     "eu": "sanctions.eu:EU",

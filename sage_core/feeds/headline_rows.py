@@ -14,7 +14,7 @@ from sage_core.contracts.days import end_of, now
 from sage_core.contracts.errors import BadInput
 from sage_core.contracts.tables import AVAILABLE_AT, OBSERVED_AT, Column, Table
 from sage_core.feeds.feed import Parsed, RawFile, Reject
-from sage_core.feeds.gdelt_doc import decode
+from sage_core.feeds.gdelt.doc_api import decode
 from sage_core.reading.files import MB, read_bytes
 from sage_core.reading.formats import read_table, sheet_of_records
 from sage_core.reading.tabular import Sheet

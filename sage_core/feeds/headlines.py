@@ -9,8 +9,9 @@ from pydantic import Field
 from sage_core.bundle.model import Node
 from sage_core.contracts.days import DayRange
 from sage_core.contracts.errors import FeedUnavailable
-from sage_core.feeds import gdelt_doc, newsapi
+from sage_core.feeds import newsapi
 from sage_core.feeds.feed import Feed, FeedSettings, FeedSkipped, FetchRequest, RawFile
+from sage_core.feeds.gdelt import doc_api
 from sage_core.feeds.headline_rows import FEED_NAME, HEADLINE_ROWS, MAX_BYTES, parse
 
 PAGE_SIZE = 250  # the most that the API gives; it has no paging
@@ -39,8 +40,8 @@ def _corridor_pages(request: FetchRequest, corridor: Node, start: datetime) -> I
     path = request.scratch / f"{corridor.entity_id}.json"
     for _ in range(MAX_PAGES):
         query = f"{corridor['news_query']} sourcelang:english"
-        body = gdelt_doc.search(query, "artlist", start, request.now, maxrecords=PAGE_SIZE, sort="dateasc")
-        if not (articles := gdelt_doc.decode(body).get("articles")):
+        body = doc_api.search(query, "artlist", start, request.now, maxrecords=PAGE_SIZE, sort="dateasc")
+        if not (articles := doc_api.decode(body).get("articles")):
             return
         path.write_bytes(body)
         yield RawFile(path, path.name, _series(corridor))
@@ -66,7 +67,7 @@ def _from_doc_api(request: FetchRequest) -> Iterator[RawFile]:
             start = max(since, cursors.get(_series(corridor), since))
             try:
                 yield from _corridor_pages(request, corridor, start)
-            except gdelt_doc.QueryRefused as refusal:
+            except doc_api.QueryRefused as refusal:
                 refusals.append(refusal)
     if refusals:
         raise refusals[0]

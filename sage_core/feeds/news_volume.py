@@ -10,9 +10,9 @@ from sage_core.contracts.days import DayRange, end_of, start_of
 from sage_core.contracts.errors import BadInput, FeedUnavailable
 from sage_core.contracts.ids import digest
 from sage_core.contracts.tables import AVAILABLE_AT, OBSERVED_AT, Column, Table
-from sage_core.feeds import gdelt_doc
 from sage_core.feeds.daily import DAY_COLUMNS, MAX_DAILY_BYTES, DailyRows, days_to_fetch, expecting, is_json
 from sage_core.feeds.feed import Feed, FeedSkipped, FetchRequest, Parsed, RawFile
+from sage_core.feeds.gdelt import doc_api
 from sage_core.reading.files import read_bytes
 from sage_core.reading.formats import read_table, sheet_of_grid
 
@@ -40,7 +40,7 @@ def _daily_shares(content: bytes, file: RawFile) -> list[tuple[date, float]]:
     matched: dict[date, float] = defaultdict(float)
     monitored: dict[date, float] = defaultdict(float)
     with expecting("a GDELT timeline of daily or finer volume", file.name):
-        reply = gdelt_doc.decode(content)
+        reply = doc_api.decode(content)
         timeline = reply["timeline"][0]
         resolution = reply.get("query_details", {}).get("date_resolution")
         if "tone" in timeline.get("series", "").lower() or resolution in ("week", "month", "year"):
@@ -98,11 +98,11 @@ def fetch(request: FetchRequest) -> Iterator[RawFile]:
         if days is None:
             continue
         try:
-            reply = gdelt_doc.search(query, "timelinevolraw", start_of(days.first), end_of(days.last))
-        except gdelt_doc.QueryRefused as refusal:
+            reply = doc_api.search(query, "timelinevolraw", start_of(days.first), end_of(days.last))
+        except doc_api.QueryRefused as refusal:
             failures.append(str(refusal))
             continue
-        if not gdelt_doc.decode(reply).get("timeline"):
+        if not doc_api.decode(reply).get("timeline"):
             request.notes.append(f"no articles match {corridor.entity_id}'s news_query")
             continue
         path = request.scratch / f"{corridor.entity_id}.json"

@@ -6,7 +6,7 @@ import pytest
 
 from sage_core.contracts.days import DayRange
 from sage_core.contracts.errors import BadInput
-from sage_core.feeds import gdelt_doc
+from sage_core.feeds.gdelt import doc_api
 from sage_core.feeds.history import history
 from sage_core.feeds.ingest import import_files, pull
 from sage_core.feeds.news_volume import NEWS_VOLUME
@@ -112,14 +112,14 @@ def test_a_refused_query_is_not_retried_and_stops_no_other(inputs, server):
 
 def test_a_stray_backslash_loses_no_article(server):
     server.script(r'{"articles": [{"title": "a \q b \\q \u00e9 \user"}, {"title": "say \"c\""}]}')
-    reply = gdelt_doc.decode(gdelt_doc.search("tanker", "artlist", NOON, NOON))
+    reply = doc_api.decode(doc_api.search("tanker", "artlist", NOON, NOON))
     assert [article["title"] for article in reply["articles"]] == [r"a \q b \q é \user", 'say "c"']
 
 
 def test_requests_are_five_seconds_apart(server, monkeypatch):
     waits = []
-    monkeypatch.setattr(gdelt_doc, "pause", waits.append)
-    monkeypatch.setattr(gdelt_doc.time, "monotonic", lambda: 1000.0)
+    monkeypatch.setattr(doc_api, "pause", waits.append)
+    monkeypatch.setattr(doc_api.time, "monotonic", lambda: 1000.0)
     for _ in range(2):
-        gdelt_doc.search("tanker", "artlist", NOON, NOON)
+        doc_api.search("tanker", "artlist", NOON, NOON)
     assert waits[1] == 5

@@ -5,7 +5,7 @@ from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
 from sage_core.contracts.days import DayRange
-from sage_core.feeds.gdelt_files import GDELT
+from sage_core.feeds.gdelt.feed import GDELT
 from sage_core.feeds.ingest import import_files
 from sage_core.signals.news import daily_files
 from sage_core.signals.news.detect import detect, risk_evidence

@@ -5,7 +5,7 @@ from zoneinfo import ZoneInfo
 import pytest
 
 from sage_core.contracts.days import DayRange
-from sage_core.feeds.gdelt_files import GDELT
+from sage_core.feeds.gdelt.feed import GDELT
 from sage_core.feeds.ingest import import_files, pull
 from sage_core.signals.news.coverage import coverage
 from tests.loopback import Reply

@@ -10,10 +10,10 @@ from hypothesis import strategies as st
 from sage_core.contracts.days import DayRange
 from sage_core.contracts.errors import BadInput
 from sage_core.feeds.feed import RawFile
-from sage_core.feeds.gdelt_extracts import read_parts, write_extract
-from sage_core.feeds.gdelt_fields import read_columns
-from sage_core.feeds.gdelt_files import GDELT
-from sage_core.feeds.gdelt_records import read_records
+from sage_core.feeds.gdelt.extracts import read_parts, write_extract
+from sage_core.feeds.gdelt.feed import GDELT
+from sage_core.feeds.gdelt.fields import read_columns
+from sage_core.feeds.gdelt.records import read_records
 from sage_core.feeds.ingest import import_files
 from sage_core.lake.quality import declared_tests, failing_rows
 from sage_core.reading.files import read_bytes

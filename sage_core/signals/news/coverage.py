@@ -8,7 +8,7 @@ import pyarrow as pa
 
 from sage_core.contracts.days import DayRange
 from sage_core.contracts.tables import AVAILABLE_AT, Column, Table
-from sage_core.feeds.gdelt_slots import SERIES
+from sage_core.feeds.gdelt.slots import SERIES
 from sage_core.lake.inputs import Inputs
 from sage_core.signals.news.daily_files import query_each_day
 

@@ -9,8 +9,8 @@ from typing import Any
 import pyarrow.parquet as pq
 
 from sage_core.contracts.days import DayRange
-from sage_core.feeds.gdelt_fetch import FEED_NAME
-from sage_core.feeds.gdelt_files import FILES
+from sage_core.feeds.gdelt.feed import FILES
+from sage_core.feeds.gdelt.fetch import FEED_NAME
 from sage_core.lake.archive import Listed
 from sage_core.lake.engine import connect, scan
 from sage_core.lake.inputs import Inputs

@@ -9,8 +9,8 @@ from pydantic import Field
 from sage_core.contracts.days import DayRange, start_of
 from sage_core.contracts.errors import BadInput, FeedUnavailable
 from sage_core.feeds.feed import FeedSettings, FetchRequest, RawFile
-from sage_core.feeds.gdelt_extracts import Part, read_parts, slot_part, write_extract
-from sage_core.feeds.gdelt_slots import DAILY_EVENTS, EVENTS, GKG, Slot, slot_named
+from sage_core.feeds.gdelt.extracts import Part, read_parts, slot_part, write_extract
+from sage_core.feeds.gdelt.slots import DAILY_EVENTS, EVENTS, GKG, Slot, slot_named
 from sage_core.feeds.http import Http, Refused
 from sage_core.lake.archive import Archive
 from sage_core.reading.files import MB

@@ -10,8 +10,8 @@ import pyarrow.compute as pc
 
 from sage_core.contracts.errors import BadInput
 from sage_core.feeds.feed import Reject
-from sage_core.feeds.gdelt_fields import MAX_LINE_BYTES, MAX_REJECTS, Content, read_columns
-from sage_core.feeds.gdelt_slots import DAILY_EVENTS, EVENTS, GKG, TRANSLATED_EVENTS, TRANSLATED_GKG, Series
+from sage_core.feeds.gdelt.fields import MAX_LINE_BYTES, MAX_REJECTS, Content, read_columns
+from sage_core.feeds.gdelt.slots import DAILY_EVENTS, EVENTS, GKG, TRANSLATED_EVENTS, TRANSLATED_GKG, Series
 
 # `places` holds `type#name#FIPS country` items between semicolons, as GKG writes them.
 RECORDS = pa.schema(

@@ -13,9 +13,9 @@ from pydantic import AwareDatetime, BaseModel
 from sage_core.contracts.days import now
 from sage_core.contracts.errors import BadInput
 from sage_core.feeds.feed import RawFile, Reject
-from sage_core.feeds.gdelt_fields import MAX_BYTES, unpack
-from sage_core.feeds.gdelt_records import RECORDS, Records, read_records
-from sage_core.feeds.gdelt_slots import SERIES, Slot, slot_named
+from sage_core.feeds.gdelt.fields import MAX_BYTES, unpack
+from sage_core.feeds.gdelt.records import RECORDS, Records, read_records
+from sage_core.feeds.gdelt.slots import SERIES, Slot, slot_named
 from sage_core.reading.files import MB
 
 Status = Literal["received", "empty", "missing"]

@@ -16,10 +16,10 @@ from sage_core.bundle.model import Bundle
 from sage_core.contracts.days import DayRange
 from sage_core.contracts.tables import AVAILABLE_AT, OBSERVED_AT, Column, Table
 from sage_core.feeds.feed import Feed, Parsed, RawFile
-from sage_core.feeds.gdelt_corridors import Article, CorridorNames
-from sage_core.feeds.gdelt_extracts import Part, read_parts
-from sage_core.feeds.gdelt_fetch import FEED_NAME, fetch
-from sage_core.feeds.gdelt_fields import MAX_BYTES
+from sage_core.feeds.gdelt.corridors import Article, CorridorNames
+from sage_core.feeds.gdelt.extracts import Part, read_parts
+from sage_core.feeds.gdelt.fetch import FEED_NAME, fetch
+from sage_core.feeds.gdelt.fields import MAX_BYTES
 
 _THREADS = min(4, os.cpu_count() or 1)
 

@@ -1,0 +1,1 @@
+"""GDELT: its event and GKG files, and its DOC API."""
