@@ -7,7 +7,9 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 from sage_core.contracts.scenario import MAX_SCENARIO_DAYS
-from sage_core.reading.values import Cells, Values, convert, parse_days, parse_numbers
+from sage_core.reading.numbers import parse_numbers
+from sage_core.reading.times import parse_days
+from sage_core.reading.values import Cells, Values, convert
 
 # Ids become file names and partition keys.
 _SAFE_ID = re.compile(r"(?=.{1,80}$)[a-z0-9]+(_[a-z0-9][a-z0-9-]*)+")

@@ -3,11 +3,13 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 from datetime import UTC, date, datetime, time, timedelta
+from typing import SupportsInt
 
 from sage_core.contracts.errors import BadInput
 
 # PortWatch begins here, and so do the daily partitions.
 FIRST_DAY = date(2019, 1, 1)
+UNIX_EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
 
 
 def now() -> datetime:
@@ -20,6 +22,16 @@ def start_of(day: date) -> datetime:
 
 def end_of(day: date) -> datetime:
     return datetime.combine(day, time.max, UTC)
+
+
+def as_utc(moment: datetime) -> datetime:
+    """A time without a zone is in UTC already."""
+    return moment.astimezone(UTC) if moment.tzinfo else moment.replace(tzinfo=UTC)
+
+
+def from_micros(microseconds: SupportsInt) -> datetime:
+    """Exact, which `fromtimestamp` of a float is not."""
+    return UNIX_EPOCH + timedelta(microseconds=int(microseconds))
 
 
 def parse_day(text: str) -> date:
@@ -40,8 +52,7 @@ def parse_time(text: str) -> datetime:
     try:
         if len(text) <= len("YYYY-MM-DD"):
             return end_of(date.fromisoformat(text))
-        moment = datetime.fromisoformat(text)
-        return moment.astimezone(UTC) if moment.tzinfo else moment.replace(tzinfo=UTC)
+        return as_utc(datetime.fromisoformat(text))
     except (ValueError, OverflowError):
         raise BadInput(f"{text!r} is not a time; write it as YYYY-MM-DD or YYYY-MM-DDTHH:MM:SSZ") from None
 

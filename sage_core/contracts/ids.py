@@ -20,3 +20,7 @@ def file_sha256(path: Path) -> str:
 
 def stable_id(prefix: str, *natural_key: object) -> str:
     return f"{prefix}_{digest(natural_key)[:16]}"
+
+
+def vessel_id(imo: str | int) -> str:
+    return f"vessel_imo_{imo}"

@@ -1,18 +1,19 @@
 """What every detector emits, and what triage adds to it."""
 
-from typing import Any, Literal, Self
+from collections.abc import Iterable
+from typing import Any, Literal, Self, TypeVar
 
-from pydantic import AwareDatetime, BaseModel, ConfigDict, Field, model_validator
+from pydantic import AwareDatetime, Field, model_validator
+
+from sage_core.contracts.frozen import Frozen
 
 Source = Literal["ais", "news", "price", "sanctions"]
 # `wait` holds text back while the embedding model is missing.
 Route = Literal["synthesize", "extract", "store", "drop", "wait"]
 
 
-class NormalizedSignal(BaseModel):
+class NormalizedSignal(Frozen):
     """One thing worth noticing. It belongs to the partition of the day it became available."""
-
-    model_config = ConfigDict(frozen=True, extra="forbid")
 
     signal_id: str = Field(description="Hash of the signal's natural key.")
     source: Source
@@ -36,3 +37,11 @@ class NormalizedSignal(BaseModel):
 class TriagedSignal(NormalizedSignal):
     route: Route
     route_reason: str
+
+
+Signal = TypeVar("Signal", bound=NormalizedSignal)
+
+
+def by_arrival(signals: Iterable[Signal]) -> list[Signal]:
+    """In the order in which they became available, which does not depend on the order given."""
+    return sorted(signals, key=lambda signal: (signal.available_at, signal.signal_id))

@@ -7,8 +7,8 @@ from dataclasses import dataclass
 from typing import Any
 
 from sage_core.contracts.errors import BadInput, FeedUnavailable
-from sage_core.feeds.daily import expecting
 from sage_core.feeds.http import Http, Transient, with_retries
+from sage_core.reading.replies import expecting
 
 # The server never gives more, whatever is asked.
 PAGE_ROWS = 1000

@@ -1,47 +1,25 @@
-"""What the daily series share: rows keyed by day, and working out which days to fetch."""
+"""What the readers of daily series share: a sheet's rows, keyed by day."""
 
-import json
 import math
-import re
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from contextlib import contextmanager
-from datetime import date, datetime, timedelta
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from datetime import date, datetime
 from typing import Any
 
 import pyarrow as pa
 
-from sage_core.contracts.days import FIRST_DAY, DayRange, end_of, now, start_of
+from sage_core.contracts.days import end_of, now, start_of
 from sage_core.contracts.errors import BadInput
 from sage_core.contracts.tables import Table
 from sage_core.feeds.feed import Parsed, RawFile, Reject
-from sage_core.lake.archive import Vintage
 from sage_core.reading.files import MB
+from sage_core.reading.numbers import parse_numbers
 from sage_core.reading.tabular import Sheet
-from sage_core.reading.values import Values, parse_days, parse_numbers
+from sage_core.reading.times import parse_days
+from sage_core.reading.values import Values
 
 MAX_DAILY_BYTES = 64 * MB
 DAY_COLUMNS = ("date", "day", "observation_date", "period", "datetime", "timestamp")
-# Baselines look a year back, so a range needs this much before it.
-HISTORY = timedelta(days=400)
 _EARLIEST_DAY = date(1900, 1, 1)
-# Asked for again with each pull, since the newest days are the ones that get corrected.
-_OVERLAP = timedelta(days=10)
-_JSON_START = re.compile(rb'(?:\xef\xbb\xbf)?\s*\{\s*["}]')
-
-
-def is_json(content: bytes) -> bool:
-    return bool(_JSON_START.match(content))
-
-
-@contextmanager
-def expecting(shape: str, name: str) -> Iterator[None]:
-    """Turns a failure to decode or walk a publisher's JSON into BadInput."""
-    try:
-        yield
-    except json.JSONDecodeError as error:
-        raise BadInput(f"{name} is cut short or is not JSON (line {error.lineno}: {error.msg})") from None
-    except (ValueError, LookupError, TypeError, AttributeError, OverflowError, RecursionError, OSError):
-        raise BadInput(f"{name} is not {shape}") from None
 
 
 class DailyRows:
@@ -139,19 +117,3 @@ class DailyRows:
         distinct = encoded.dictionary.to_pylist()
         available = [min(released(day), published) if published else released(day) for day in distinct]
         return [pa.array(times).take(encoded.indices) for times in (map(start_of, distinct), available)]
-
-
-def days_to_fetch(
-    held: Iterable[Vintage], wanted: DayRange, newest: date, expected: Callable[[date], bool] = lambda _: True
-) -> DayRange | None:
-    """The days up to `newest` to ask for, if the vintages lack an expected day of `wanted` or its history."""
-    first = day = wanted.first - HISTORY
-    for vintage in sorted(held, key=lambda vintage: vintage.first_day):
-        if any(expected(day + timedelta(n)) for n in range((vintage.first_day - day).days)):
-            break
-        settled = vintage.published_at >= end_of(vintage.last_day)
-        day = max(day, vintage.last_day + timedelta(settled))
-    if not any(expected(day + timedelta(n)) for n in range((min(wanted.last, newest) - day).days + 1)):
-        return None
-    # History always starts on the same day, so that backfilling in pieces archives the same rows.
-    return DayRange(min(first, FIRST_DAY - HISTORY) if day == first else day - _OVERLAP, newest)

@@ -7,10 +7,10 @@ from pydantic import AliasChoices, Field, SecretStr
 
 from sage_core.contracts.days import DayRange
 from sage_core.contracts.errors import BadInput, FeedUnavailable
-from sage_core.feeds.daily import expecting
 from sage_core.feeds.feed import FeedSettings
 from sage_core.feeds.http import Http, Transient, with_retries
 from sage_core.reading.files import MB
+from sage_core.reading.replies import expecting
 
 SERIES_IDS = {"brent_spot": "RBRTE", "wti_spot": "RWTC"}
 PAGE_ROWS = 5000

@@ -17,8 +17,9 @@ from sage_core.feeds.feed import Parsed, RawFile, Reject
 from sage_core.feeds.gdelt.doc_api import decode
 from sage_core.reading.files import MB, read_bytes
 from sage_core.reading.formats import read_table, sheet_of_records
+from sage_core.reading.replies import is_json
 from sage_core.reading.tabular import Sheet
-from sage_core.reading.values import parse_times
+from sage_core.reading.times import parse_times
 
 FEED_NAME = "headlines"
 MAX_BYTES = 50 * MB
@@ -121,7 +122,7 @@ def _fault(moment: datetime | None, title: str | None, latest: datetime) -> str 
 
 def parse(file: RawFile, _bundle: Bundle) -> Parsed:
     content = read_bytes(file.path, file.name, MAX_BYTES)
-    is_reply = re.match(rb"(\xef\xbb\xbf)?\s*\{", content) is not None
+    is_reply = is_json(content)
     sheet = (
         _sheet_of_reply(content, file.name)
         if is_reply

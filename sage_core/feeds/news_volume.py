@@ -10,11 +10,13 @@ from sage_core.contracts.days import DayRange, end_of, start_of
 from sage_core.contracts.errors import BadInput, FeedUnavailable
 from sage_core.contracts.ids import digest
 from sage_core.contracts.tables import AVAILABLE_AT, OBSERVED_AT, Column, Table
-from sage_core.feeds.daily import DAY_COLUMNS, MAX_DAILY_BYTES, DailyRows, days_to_fetch, expecting, is_json
+from sage_core.feeds.daily import DAY_COLUMNS, MAX_DAILY_BYTES, DailyRows
 from sage_core.feeds.feed import Feed, FeedSkipped, FetchRequest, Parsed, RawFile
 from sage_core.feeds.gdelt import doc_api
+from sage_core.feeds.missing_days import days_to_fetch
 from sage_core.reading.files import read_bytes
 from sage_core.reading.formats import read_table, sheet_of_grid
+from sage_core.reading.replies import expecting, is_json
 
 VOLUME = Table(
     "raw_gdelt__volume",

@@ -17,11 +17,13 @@ from sage_core.contracts.days import FIRST_DAY, DayRange
 from sage_core.contracts.errors import BadInput, FeedUnavailable
 from sage_core.contracts.tables import AVAILABLE_AT, OBSERVED_AT, Column, Table
 from sage_core.feeds import arcgis
-from sage_core.feeds.daily import HISTORY, MAX_DAILY_BYTES, DailyRows, is_json
+from sage_core.feeds.daily import MAX_DAILY_BYTES, DailyRows
 from sage_core.feeds.feed import Feed, FeedSettings, FeedSkipped, FetchRequest, Parsed, RawFile
 from sage_core.feeds.http import Http
+from sage_core.feeds.missing_days import HISTORY
 from sage_core.reading.files import MB, read_bytes
 from sage_core.reading.formats import read_table, sheet_of_records
+from sage_core.reading.replies import is_json
 from sage_core.reading.tabular import Sheet
 
 

@@ -7,10 +7,11 @@ from sage_core.bundle.model import Bundle
 from sage_core.contracts.errors import BadInput
 from sage_core.contracts.tables import AVAILABLE_AT, OBSERVED_AT, Column, Table
 from sage_core.feeds import eia, yahoo
-from sage_core.feeds.daily import DAY_COLUMNS, MAX_DAILY_BYTES, DailyRows, is_json
+from sage_core.feeds.daily import DAY_COLUMNS, MAX_DAILY_BYTES, DailyRows
 from sage_core.feeds.feed import Parsed, RawFile
 from sage_core.reading.files import read_bytes
 from sage_core.reading.formats import read_table, sheet_of_records
+from sage_core.reading.replies import is_json
 from sage_core.reading.tabular import Sheet, normalise
 from sage_core.reading.values import Values
 

@@ -6,8 +6,9 @@ from datetime import timedelta
 from sage_core.contracts.days import DayRange
 from sage_core.contracts.errors import FeedUnavailable
 from sage_core.feeds import eia, yahoo
-from sage_core.feeds.daily import MAX_DAILY_BYTES, days_to_fetch
+from sage_core.feeds.daily import MAX_DAILY_BYTES
 from sage_core.feeds.feed import Feed, FetchRequest, RawFile
+from sage_core.feeds.missing_days import days_to_fetch
 from sage_core.feeds.price_files import CLOSES, parse
 
 Download = Callable[[str, DayRange], bytes | None]

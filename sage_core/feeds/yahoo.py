@@ -11,9 +11,9 @@ from zoneinfo import ZoneInfo
 
 from sage_core.contracts.days import DayRange
 from sage_core.contracts.errors import FeedUnavailable
-from sage_core.feeds.daily import expecting
 from sage_core.feeds.feed import FeedSettings
 from sage_core.feeds.http import HttpSettings, Transient, with_retries
+from sage_core.reading.replies import expecting
 
 SYMBOLS = {"brent_front": "BZ=F", "wti_front": "CL=F", "ovx": "^OVX"}
 

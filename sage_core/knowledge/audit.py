@@ -9,14 +9,15 @@ from typing import Any
 
 import sqlalchemy as sa
 
+from sage_core.contracts.days import from_micros
 from sage_core.contracts.home import Home
-from sage_core.contracts.ids import digest
+from sage_core.contracts.ids import digest, file_sha256
 from sage_core.contracts.knowledge import PLAIN_VALUED
 from sage_core.knowledge import receipts
 from sage_core.knowledge.gate.journal import broken_seals
 from sage_core.knowledge.intervals import Ending, Step, endings, timeline_of
 from sage_core.knowledge.queries import IS_FACT
-from sage_core.knowledge.rows import Stored, content_hash, moment_of
+from sage_core.knowledge.rows import Stored, content_hash
 from sage_core.knowledge.schema import (
     CONTENT,
     EDGE,
@@ -29,7 +30,6 @@ from sage_core.knowledge.schema import (
     signals,
     speculative_briefs,
 )
-from sage_core.lake.archive import file_sha256
 
 Timing = tuple[tuple[str, ...], Step, tuple[Any, ...]]  # a claim's timeline, place and stored ending
 
@@ -87,7 +87,7 @@ def _wrong_intervals(live_claims: list[Timing]) -> Iterator[str]:
             spans = sorted((step.valid_at, stored[step.hash][0] or inf) for step in steps if step.holds)
             for (_, end), (start, _) in pairwise(span for span in spans if span[0] != span[1]):
                 if end > start:
-                    yield f"facts of {name} overlap on {moment_of(start).date()}"
+                    yield f"facts of {name} overlap on {from_micros(start).date()}"
 
 
 def _altered_journal(home: Home, connection: sa.Connection) -> Iterator[str]:

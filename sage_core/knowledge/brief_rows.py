@@ -5,9 +5,9 @@ from collections.abc import Callable, Iterable
 from datetime import datetime, timedelta
 from typing import TYPE_CHECKING
 
-from sage_core.contracts.days import end_of, start_of
+from sage_core.contracts.days import end_of, from_micros, start_of
 from sage_core.contracts.knowledge import OWN_WORK, BriefSummary, Claim, Entity, Knowledge
-from sage_core.knowledge.rows import Stored, Values, micros, moment_of
+from sage_core.knowledge.rows import Stored, Values, micros
 
 if TYPE_CHECKING:
     from sage_core.contracts.brief import Brief
@@ -31,7 +31,7 @@ def brief_of(row: Stored) -> "Brief":
 
 
 def summary_of(row: Stored) -> BriefSummary:
-    day = None if row["available_at"] is None else moment_of(row["available_at"]).date()
+    day = None if row["available_at"] is None else from_micros(row["available_at"]).date()
     return BriefSummary(row["scenario_id"], row["status"], day, row["title"], row["seal"])
 
 

@@ -9,7 +9,7 @@ from sage_core.bundle.registry import name_key
 from sage_core.contracts.days import DayRange
 from sage_core.contracts.ids import stable_id
 from sage_core.contracts.knowledge import Claim, Entity, Knowledge
-from sage_core.contracts.signal import TriagedSignal
+from sage_core.contracts.signal import TriagedSignal, by_arrival
 from sage_core.knowledge.gate.tiers import tier_of
 from sage_core.knowledge.origins import Origins, source_of
 from sage_core.lake.inputs import Inputs
@@ -73,8 +73,7 @@ def _first_accounts(inputs: Inputs, days: DayRange, signals: Sequence[TriagedSig
     memory = timedelta(int(inputs.bundle.value("incident_memory_days")))
     before = stories(inputs, DayRange(days.first - memory, days.first - timedelta(1))) if memory else []
     earlier = triage(inputs, [story for story in before if story.entity_refs], offline=True)
-    told = [*_accounts(earlier, inputs.bundle), *new.values()]
-    told.sort(key=lambda signal: (signal.available_at, signal.signal_id))
+    told = by_arrival([*_accounts(earlier, inputs.bundle), *new.values()])
     vectors = embed(inputs.home, [signal.text or signal.summary for signal in told], offline=True)
     same, oldest = inputs.bundle.value("incident_same_similarity"), 0
     for index, signal in enumerate(told):
@@ -110,8 +109,7 @@ def _entity(event_id: str, signal: TriagedSignal) -> Entity:
 
 def event_knowledge(inputs: Inputs, days: DayRange, triaged: Sequence[TriagedSignal]) -> Knowledge:
     """The events among the signals of `days`. Earlier days' stories are replayed from the archive."""
-    signals = [signal for signal in triaged if signal.available_at.date() in days]
-    signals.sort(key=lambda signal: (signal.available_at, signal.signal_id))
+    signals = by_arrival(signal for signal in triaged if signal.available_at.date() in days)
     found = [*_anomalies(signals), *_numbered_reports(signals), *_first_accounts(inputs, days, signals)]
     origins = Origins(inputs)
     raw_files = {signal.signal_id: origins.raw_sha256(signal) for _, signal in found}

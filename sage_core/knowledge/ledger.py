@@ -13,6 +13,7 @@ from sage_core.contracts.days import DayRange, end_of, now, start_of
 from sage_core.contracts.episode import Episode
 from sage_core.contracts.errors import BadInput
 from sage_core.contracts.home import Home
+from sage_core.contracts.ids import vessel_id
 from sage_core.contracts.knowledge import (
     BriefSummary,
     Entity,
@@ -147,7 +148,7 @@ class Ledger:
     def find_entity(self, name: str) -> Entity | None:
         """By id, IMO number, or present name in any letter case. A name that several share is BadInput."""
         imo = re.fullmatch(r"(?:imo[\s:]*)?(\d{7})", rows.fold(name))
-        if entity := self.entity(f"vessel_imo_{imo[1]}" if imo else name.strip()):
+        if entity := self.entity(vessel_id(imo[1]) if imo else name.strip()):
             return entity
         table = schema.entities
         ever_named = sa.select(table.c.entity_id).where(LIVE, table.c.folded_name == rows.fold(name))

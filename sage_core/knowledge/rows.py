@@ -7,6 +7,7 @@ from typing import Any
 
 import sqlalchemy as sa
 
+from sage_core.contracts.days import UNIX_EPOCH, from_micros
 from sage_core.contracts.episode import Episode
 from sage_core.contracts.ids import canonical_json, digest
 from sage_core.contracts.knowledge import Claim, Entity, Fact, Knowledge
@@ -16,16 +17,11 @@ from sage_core.knowledge import schema
 Values = dict[str, Any]
 Stored = Mapping[Any, Any]
 
-_EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
 _MICROSECOND = timedelta(microseconds=1)
 
 
 def micros(moment: datetime) -> int:
-    return (moment - _EPOCH) // _MICROSECOND
-
-
-def moment_of(stored: int) -> datetime:
-    return _EPOCH + stored * _MICROSECOND
+    return (moment - UNIX_EPOCH) // _MICROSECOND
 
 
 def content_hash(table: sa.Table, row: Stored) -> str:
@@ -89,7 +85,7 @@ def entity_of(row: Stored) -> Entity:
         type=row["type"],
         name=row["name"],
         attributes=json.loads(row["attributes"]),
-        available_at=moment_of(row["available_at"]),
+        available_at=from_micros(row["available_at"]),
         source=row["source"],
     )
 
@@ -107,9 +103,9 @@ def fact_of(row: Stored, invalid_at: int | None) -> Fact:
         fact_id=fact_id(row),
         **{name: row[name] for name in (*schema.EDGE, "level", "source_tier", "evidence", "raw_sha256")},
         attributes=json.loads(row["attributes"]),
-        valid_at=moment_of(row["valid_at"]),
-        invalid_at=None if invalid_at is None else moment_of(invalid_at),
-        available_at=moment_of(row["available_at"]),
-        ingested_at=moment_of(row["ingested_at"]),
+        valid_at=from_micros(row["valid_at"]),
+        invalid_at=None if invalid_at is None else from_micros(invalid_at),
+        available_at=from_micros(row["available_at"]),
+        ingested_at=from_micros(row["ingested_at"]),
         source=row["source"],
     )

@@ -6,11 +6,11 @@ from typing import Any
 from sage_core.bundle.model import Bundle
 from sage_core.bundle.registry import name_key
 from sage_core.contracts.days import DayRange
+from sage_core.contracts.ids import vessel_id
 from sage_core.contracts.knowledge import Claim, Entity, Knowledge
 from sage_core.feeds.sanctions.entries import LISTS
 from sage_core.knowledge.gate.tiers import tier_of
 from sage_core.lake.inputs import Inputs
-from sage_core.signals.sanctions.detect import vessel_id
 from sage_core.signals.sanctions.history import Step
 from sage_core.signals.sanctions.ships import Register, Sanction, ShipChange, ShipEntry, ship_changes
 

@@ -9,10 +9,10 @@ from sage_core.bundle.model import Bundle, Row
 from sage_core.bundle.schema import EDGES
 from sage_core.contracts.bands import BAND_FLOORS
 from sage_core.contracts.days import FIRST_DAY, start_of
+from sage_core.contracts.ids import file_sha256
 from sage_core.contracts.knowledge import Claim, Entity, Knowledge, Recorded
 from sage_core.knowledge.gate.tiers import tier_of
 from sage_core.knowledge.ledger import ALL_DAYS, Ledger
-from sage_core.lake.archive import file_sha256
 
 
 def load_bundle_facts(ledger: Ledger, bundle: Bundle) -> Recorded:

@@ -8,12 +8,12 @@ from typing import Any
 
 import sqlalchemy as sa
 
-from sage_core.contracts.days import DayRange, end_of, now, start_of
+from sage_core.contracts.days import DayRange, end_of, from_micros, now, start_of
 from sage_core.contracts.home import Home
 from sage_core.contracts.knowledge import Head, Recorded
 from sage_core.knowledge import receipts
 from sage_core.knowledge.intervals import Ending, Step, endings, timeline_of
-from sage_core.knowledge.rows import Stored, Values, content_hash, micros, moment_of
+from sage_core.knowledge.rows import Stored, Values, content_hash, micros
 from sage_core.knowledge.schema import EDGE, LIVE, claims, head
 
 _edge_of = itemgetter(*EDGE)
@@ -53,7 +53,7 @@ def replace_days(
 def _by_hash(table: sa.Table, rows: list[Values], producer: str, span: tuple[int, int]) -> dict[str, Values]:
     for row in rows:
         if not span[0] <= row["available_at"] <= span[1]:
-            day = moment_of(row["available_at"]).date()
+            day = from_micros(row["available_at"]).date()
             raise ValueError(f"{producer} gave {table.name} available on {day}, outside the days it replaces")
         row["producer"] = producer
         row["hash"] = content_hash(table, row)

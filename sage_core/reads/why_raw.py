@@ -8,8 +8,8 @@ from pathlib import Path
 
 from sage_core.contracts.days import start_of
 from sage_core.contracts.errors import BadInput
+from sage_core.contracts.ids import file_sha256
 from sage_core.contracts.proposal import RawBytes, Why
-from sage_core.lake.archive import file_sha256
 from sage_core.lake.inputs import Inputs
 from sage_core.reading.files import MB, open_unpacked
 

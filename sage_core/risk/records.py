@@ -4,8 +4,8 @@ from datetime import datetime
 from pathlib import Path
 
 from sage_core.contracts.errors import SageError
-from sage_core.contracts.ids import stable_id
-from sage_core.lake.archive import Vintage, file_sha256
+from sage_core.contracts.ids import file_sha256, stable_id
+from sage_core.lake.archive import Vintage
 from sage_core.lake.inputs import Inputs
 
 PROMOTIONS, OUTCOMES = "model-promotions", "outcomes"

@@ -1,7 +1,7 @@
 """Every detector, run over the archive."""
 
 from sage_core.contracts.days import DayRange
-from sage_core.contracts.signal import NormalizedSignal
+from sage_core.contracts.signal import NormalizedSignal, by_arrival
 from sage_core.feeds.history import history
 from sage_core.lake.inputs import Inputs
 from sage_core.signals.ais import detect as ais
@@ -25,4 +25,4 @@ def detect_signals(inputs: Inputs, days: DayRange) -> list[NormalizedSignal]:
         *news.detect(inputs, days),
         *sanctions.detect(inputs, days),
     ]
-    return sorted(signals, key=lambda signal: (signal.available_at, signal.signal_id))
+    return by_arrival(signals)

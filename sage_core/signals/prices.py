@@ -13,7 +13,7 @@ from sage_core.bundle.model import Bundle
 from sage_core.contracts.days import FIRST_DAY, DayRange, end_of, start_of
 from sage_core.contracts.ids import stable_id
 from sage_core.contracts.signal import NormalizedSignal
-from sage_core.feeds.daily import HISTORY
+from sage_core.feeds.missing_days import HISTORY
 from sage_core.signals.price_track import OVX, Closes, Step, Track
 
 # By series: what to call it and whom to credit.
@@ -112,7 +112,7 @@ def price_signals(closes: pa.Table, bundle: Bundle, days: DayRange) -> list[Norm
     benchmarks = bundle.nodes("Benchmark")
     return [
         NormalizedSignal(
-            signal_id=stable_id("sig", "price", kind, series, step.day, day),
+            signal_id=stable_id("signal", "price", kind, series, step.day, day),
             source="price",
             kind=kind,
             observed_at=start_of(step.day),

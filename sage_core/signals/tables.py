@@ -3,15 +3,12 @@
 import json
 from collections.abc import Sequence
 from dataclasses import replace
-from typing import TypeVar
 
 import pyarrow as pa
 
 from sage_core.contracts.ids import canonical_json
-from sage_core.contracts.signal import NormalizedSignal
+from sage_core.contracts.signal import NormalizedSignal, Signal
 from sage_core.contracts.tables import AVAILABLE_AT, OBSERVED_AT, Column, Table
-
-Signal = TypeVar("Signal", bound=NormalizedSignal)
 
 DETECTED = Table(
     "core_signals__detected",

@@ -11,6 +11,7 @@ import pyarrow.compute as pc
 from sage_core.bundle.model import Bundle
 from sage_core.contracts.days import DayRange, start_of
 from sage_core.contracts.ids import stable_id
+from sage_core.contracts.prose import counted
 from sage_core.contracts.signal import NormalizedSignal
 from sage_core.signals.normal_traffic import TrafficRules, against_normal
 
@@ -30,9 +31,8 @@ class TrafficReading:
         return self.ships_per_day / self.normal_per_day
 
     def describe(self) -> str:
-        ships = round(self.ships_per_day)
         return (
-            f"{ships} ship{'' if ships == 1 else 's'} a day up to {self.day}, "
+            f"{counted(round(self.ships_per_day), 'ship')} a day up to {self.day}, "
             f"{self.flow_share:.0%} of a normal {self.normal_per_day:.0f}"
         )
 
@@ -53,8 +53,8 @@ def _read_vintage(entity_id: str, rows: pa.Table, rules: TrafficRules) -> Iterat
     days = rows["day"].to_numpy()
     offsets = (days - days[0]).astype(np.int64)
     ships = np.full(offsets[-1] + 1, np.nan)
-    counted = "n_total" if rows["n_total"].null_count < len(rows) else "n_tanker"
-    ships[offsets] = rows[counted].to_numpy()
+    column = "n_total" if rows["n_total"].null_count < len(rows) else "n_tanker"
+    ships[offsets] = rows[column].to_numpy()
     recent, normal = (values[offsets] for values in against_normal(ships, rules))
     # Revised days all arrive at once, so only the newest of them can ever be the newest known.
     revised = rows["revision"].to_numpy() > 0
@@ -62,7 +62,7 @@ def _read_vintage(entity_id: str, rows: pa.Table, rules: TrafficRules) -> Iterat
     keep = matters & ~np.isnan(recent)
     vintage = (rows["published_at"][0].as_py(), rows["ingested_at"][0].as_py())
     columns = (days, rows["available_at"].to_numpy(), recent, normal)
-    for day, available_at, now, usual in zip(*(column[keep].tolist() for column in columns), strict=True):
+    for day, available_at, now, usual in zip(*(values[keep].tolist() for values in columns), strict=True):
         yield TrafficReading(entity_id, day, available_at.replace(tzinfo=UTC), *vintage, now, usual)
 
 

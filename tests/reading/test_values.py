@@ -5,7 +5,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from sage_core.contracts.errors import BadInput
-from sage_core.reading.values import Cells, parse_days, parse_numbers, parse_times
+from sage_core.reading.numbers import parse_numbers
+from sage_core.reading.times import parse_days, parse_times
+from sage_core.reading.values import Cells
 
 NUMERIC = ["%Y-%m-%d", "%Y/%m/%d", "%d/%m/%Y", "%m/%d/%Y", "%m/%d/%y", "%d.%m.%Y", "%Y%m%d"]
 WORDED = ["%d %b %Y", "%d-%b-%y", "%B %d, %Y", "%a, %d %b %Y 00:00:00 GMT"]

@@ -2,10 +2,11 @@
 
 import json
 from collections.abc import Iterator
-from datetime import UTC, datetime
+from datetime import datetime
 from itertools import chain
 from typing import Any, TextIO
 
+from sage_core.contracts.days import as_utc
 from sage_core.contracts.errors import BadInput
 from sage_core.feeds.ais.messages import Message, clean_name, reject, sent
 from sage_core.feeds.feed import Parsed
@@ -35,8 +36,7 @@ def listening_record(area: str, messages: int, at: datetime) -> str:
 
 def _moment(text: str) -> datetime:
     """Go's `2024-07-30 06:17:43.375540658 +0000 UTC`, or ISO."""
-    moment = datetime.fromisoformat(text.removesuffix(" UTC").replace(" +", "+"))
-    return moment.astimezone(UTC) if moment.tzinfo else moment.replace(tzinfo=UTC)
+    return as_utc(datetime.fromisoformat(text.removesuffix(" UTC").replace(" +", "+")))
 
 
 def _code(value: Any) -> int:

@@ -10,7 +10,8 @@ import pyarrow.compute as pc
 from sage_core.contracts.ids import digest
 from sage_core.feeds.ais.messages import clean_name
 from sage_core.reading.tabular import normalise
-from sage_core.reading.values import BLANKS, Cells, parse_times
+from sage_core.reading.times import parse_times
+from sage_core.reading.values import BLANKS, Cells
 
 UTC_TIME = pa.timestamp("us", "UTC")
 _NUMBER = r"^[+-]?(\d+\.?\d*|\.\d+)([eE][+-]?\d+)?$"

@@ -19,7 +19,8 @@ from sage_core.feeds.ais.messages import MAX_LISTED_REJECTS, as_messages, plausi
 from sage_core.feeds.feed import Parsed, RawFile
 from sage_core.reading.files import MB, as_text, open_unpacked
 from sage_core.reading.tabular import Layout, sniff
-from sage_core.reading.values import Cells, is_day_first
+from sage_core.reading.times import is_day_first
+from sage_core.reading.values import Cells
 
 # The titles each column goes by, best first.
 _TITLES = {

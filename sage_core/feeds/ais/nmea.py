@@ -13,7 +13,8 @@ from pyais.messages import AISSentence, GatehouseSentence, NMEASentenceFactory
 from sage_core.contracts.errors import BadInput
 from sage_core.feeds.ais.messages import Message, clean_name, reject, sent
 from sage_core.feeds.feed import Parsed
-from sage_core.reading.values import Cells, parse_times
+from sage_core.reading.times import parse_times
+from sage_core.reading.values import Cells
 
 _MAX_LINE_CHARS = 4096
 # What the logger put first, a tag block, the sentence, and what it put after.

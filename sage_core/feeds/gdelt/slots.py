@@ -3,11 +3,12 @@
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
-from datetime import UTC, datetime, timedelta
+from datetime import datetime, timedelta
+
+from sage_core.contracts.days import UNIX_EPOCH
 
 _QUARTER_HOUR = timedelta(minutes=15)
 _DAY = timedelta(days=1)
-_EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
 
 
 @dataclass(frozen=True)
@@ -30,7 +31,7 @@ class Series:
 
     def slots(self, first: datetime, last: datetime) -> "Iterator[Slot]":
         """Those stamped from `first` to `last`, newest first."""
-        at = _EPOCH + (last - _EPOCH) // self.step * self.step
+        at = UNIX_EPOCH + (last - UNIX_EPOCH) // self.step * self.step
         while at >= first:
             yield Slot(self, at)
             at -= self.step

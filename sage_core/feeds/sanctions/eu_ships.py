@@ -11,7 +11,7 @@ from sage_core.feeds.sanctions.entries import EU_SHIPS, Entry, as_ship, distinct
 from sage_core.reading.files import read_bytes
 from sage_core.reading.formats import read_table
 from sage_core.reading.tabular import Record, Sheet, normalise
-from sage_core.reading.values import parse_days
+from sage_core.reading.times import parse_days
 
 SHEET = "sheet"
 _ANNEX = "XLII"

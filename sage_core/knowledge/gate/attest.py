@@ -3,10 +3,10 @@
 import sqlalchemy as sa
 
 from sage_core.contracts.days import now
+from sage_core.contracts.ids import file_sha256
 from sage_core.knowledge.ledger import ALL_DAYS, Ledger
 from sage_core.knowledge.rows import micros
 from sage_core.knowledge.schema import journal_files
-from sage_core.lake.archive import file_sha256
 
 
 def attest_journal(ledger: Ledger, *kinds: str) -> None:

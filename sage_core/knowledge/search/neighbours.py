@@ -7,6 +7,7 @@ import sqlalchemy as sa
 
 from sage_core.bundle.registry import Registry, names_of
 from sage_core.contracts.days import end_of, now
+from sage_core.contracts.ids import vessel_id
 from sage_core.contracts.knowledge import PLAIN_VALUED
 from sage_core.knowledge.ledger import Ledger
 from sage_core.knowledge.rows import fold, micros
@@ -39,7 +40,7 @@ def named_entities(
     given = {"names": list(_possible_names(words)), "known": micros(known_at or end_of(date.max))}
     with ledger.engine.connect() as connection:
         named = dict(sorted(connection.execute(_NAMED, given).all()))
-    named |= {f"vessel_imo_{word}": word for word in words if len(word) == 7 and word.isdigit()}
+    named |= {vessel_id(word): word for word in words if len(word) == 7 and word.isdigit()}
     for entity_id in registry.mentions(query):
         named[entity_id] = " ".join(names_of(registry.resolve(entity_id)))
     return named

@@ -13,12 +13,12 @@ import numpy as np
 import sqlalchemy as sa
 
 from sage_core.bundle.registry import Registry
-from sage_core.contracts.days import end_of, now
+from sage_core.contracts.days import end_of, from_micros, now
 from sage_core.contracts.episode import Episode, EpisodeKind, Passage
 from sage_core.contracts.errors import BadInput, SageError
 from sage_core.contracts.knowledge import Head
 from sage_core.knowledge.ledger import Ledger
-from sage_core.knowledge.rows import micros, moment_of
+from sage_core.knowledge.rows import micros
 from sage_core.knowledge.schema import LIVE, episodes
 from sage_core.knowledge.search.corpus import Corpus
 from sage_core.knowledge.search.index import open_index
@@ -151,7 +151,7 @@ class Searcher:
         wanted = corpus.count(map(kind_term, kinds), known) > 0 if kinds and corpus.size else known
         if not wanted.any():
             return None
-        newest = moment_of(int(corpus.available_at[known].max()))
+        newest = from_micros(int(corpus.available_at[known].max()))
         topic, periods = split_periods(text, (known_at or now()).astimezone(UTC).date(), newest.date())
         if not (terms(topic) or periods):
             return None

@@ -11,7 +11,7 @@ from sage_core.bundle.model import Bundle
 from sage_core.bundle.registry import name_key
 from sage_core.contracts.days import DayRange
 from sage_core.contracts.episode import Verdict
-from sage_core.contracts.signal import TriagedSignal
+from sage_core.contracts.signal import TriagedSignal, by_arrival
 from sage_core.lake.inputs import Inputs
 from sage_core.signals.embedding import embed, missing_files, similarities
 from sage_core.signals.news.stories import stories
@@ -67,8 +67,7 @@ def reconcile(inputs: Inputs, days: DayRange, told: Sequence[TriagedSignal]) -> 
         return
     bundle, stances = inputs.bundle, stance_words(inputs.bundle)
     memory = timedelta(int(bundle.value("incident_memory_days")))
-    known = [signal for signal in (*_recent_stories(inputs, days, memory), *told) if signal.route in KEPT]
-    known.sort(key=lambda signal: (signal.available_at, signal.signal_id))
+    known = by_arrival(each for each in (*_recent_stories(inputs, days, memory), *told) if each.route in KEPT)
     known_on = [signal.available_at.date() for signal in known]
     # Numbered reports are routed by rule, so they come even while the embedding model is missing.
     vectors = None if missing_files() else embed(inputs.home, [s.text or "" for s in known], offline=True)

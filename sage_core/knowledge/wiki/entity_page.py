@@ -9,9 +9,9 @@ from datetime import date
 from itertools import count, takewhile
 from typing import Any
 
+from sage_core.contracts.days import from_micros
 from sage_core.contracts.episode import Episode
 from sage_core.contracts.knowledge import PLAIN_VALUED
-from sage_core.knowledge.rows import moment_of
 from sage_core.knowledge.synthesis.drafting import entity_episode_id
 from sage_core.knowledge.wiki.markdown import Markdown, table_row, text, web_link
 from sage_core.knowledge.wiki.snapshot import RECENT_EPISODES, RECENT_SIGNALS, Edge, Snapshot
@@ -61,7 +61,7 @@ class Section:
 
 
 def day_of(stored: int) -> date:
-    return moment_of(stored).date()
+    return from_micros(stored).date()
 
 
 def words(name: str) -> str:

@@ -4,13 +4,14 @@ from typing import Any
 
 import numpy as np
 
+from sage_core.contracts.days import from_micros
 from sage_core.lake.engine import connect
 from sage_core.signals.ais import walks
 from sage_core.signals.ais.geography import Ints
 from sage_core.signals.ais.silences import silences
 from sage_core.signals.ais.slots import HOUR
 from sage_core.signals.ais.tracks import SLOTS
-from sage_core.signals.ais.window import Window, is_tanker, moment
+from sage_core.signals.ais.window import Window, is_tanker
 
 
 def _listened(window: Window) -> dict[str, tuple[int, int]]:
@@ -85,7 +86,7 @@ def corridor_counts(window: Window, interrupted: set[str]) -> dict[str, dict[str
             continue
         hours_listened, last_us = listened.get(corridor, (None, 0))
         found[corridor] = counts = {
-            "available_at": moment(max(newest, last_us)).isoformat(),
+            "available_at": from_micros(max(newest, last_us)).isoformat(),
             "hours_listened": hours_listened,
             "hours_heard": (hours_heard := len(np.unique(fixes.slot[today] // HOUR))),
             "hours": _waiting_by_hour(window, rows),

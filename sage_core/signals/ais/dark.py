@@ -6,12 +6,13 @@ from math import exp, lgamma, log
 
 import numpy as np
 
+from sage_core.contracts.days import from_micros
 from sage_core.contracts.signal import NormalizedSignal
 from sage_core.signals.ais.findings import clock_time, finding, where
 from sage_core.signals.ais.geography import Flags, Ints, distance_nm, offset_nm
 from sage_core.signals.ais.silences import silences
 from sage_core.signals.ais.slots import HOUR
-from sage_core.signals.ais.window import Window, moment
+from sage_core.signals.ais.window import Window
 
 # Clusters are looked for this often, so that one event gives few signals.
 _ROUND = HOUR // 2
@@ -135,18 +136,18 @@ def _signal(window: Window, dark: list[_Dark], cluster: list[_Dark], slot: int) 
     first = min(cluster, key=lambda ship: ship.last_us)
     corridors = [window.chart.corridor_of(area) for area in sorted({int(fixes.area[s.fix]) for s in cluster})]
     ships = [
-        {**window.describe(ship.fix, slot), "silent_since": moment(ship.last_us).isoformat()}
+        {**window.describe(ship.fix, slot), "silent_since": from_micros(ship.last_us).isoformat()}
         for ship in cluster[:_MAX_LISTED_SHIPS]
     ]
-    place = window.describe(first.fix, slot)
+    since, place = from_micros(first.last_us), window.describe(first.fix, slot)
     return finding(
         "dark_vessels",
         (slot, place["mmsi"]),
-        observed_at=moment(first.last_us),
+        observed_at=since,
         available_at=window.available_at(slot),
         refs=corridors,
         summary=f"{len(cluster)} ships {where(window.bundle, corridors[0], place)} have been silent for over "
-        f"{window.value('ais_dark_hours'):g} hours, the first since {clock_time(moment(first.last_us))}, "
+        f"{window.value('ais_dark_hours'):g} hours, the first since {clock_time(since)}, "
         f"while {still_heard} others are heard.",
         # The larger the share that is silent, the likelier it is that one of several receivers failed.
         severity=min(1, (len(cluster) - usual) / window.value("ais_dark_full_ships")) * (1 - silent_share),

@@ -6,7 +6,7 @@ from typing import Any
 
 from sage_core.bundle.model import Bundle
 from sage_core.contracts.days import DayRange
-from sage_core.contracts.signal import NormalizedSignal
+from sage_core.contracts.signal import NormalizedSignal, by_arrival
 from sage_core.lake.inputs import Inputs
 from sage_core.signals.ais.replay import Replay
 from sage_core.signals.ais.trends import Trend
@@ -53,5 +53,4 @@ def detect(inputs: Inputs, days: DayRange) -> list[NormalizedSignal]:
         sightings = replay.sightings(day) if day in days else []
         signals += [NormalizedSignal(**found) for found in (*summaries[day]["signals"], *sightings)]
     signals += [*_blockages(replay, signals), *_trends(inputs.bundle, summaries)]
-    asked = [signal for signal in signals if signal.available_at.date() in days]
-    return sorted(asked, key=lambda signal: (signal.available_at, signal.signal_id))
+    return by_arrival(signal for signal in signals if signal.available_at.date() in days)

@@ -9,7 +9,8 @@ from typing import Any
 
 import numpy as np
 
-from sage_core.contracts.days import end_of, start_of
+from sage_core.contracts.days import end_of, from_micros, start_of
+from sage_core.contracts.ids import vessel_id
 from sage_core.contracts.signal import NormalizedSignal
 from sage_core.lake.engine import connect
 from sage_core.lake.inputs import Inputs
@@ -17,7 +18,7 @@ from sage_core.signals.ais.findings import finding, where
 from sage_core.signals.ais.geography import distance_nm
 from sage_core.signals.ais.slots import US
 from sage_core.signals.ais.walks import CLOCK_SLACK_SECONDS
-from sage_core.signals.ais.window import Window, moment
+from sage_core.signals.ais.window import Window
 from sage_core.signals.sanctions.ships import ListedShip, Register, ship_changes
 
 # Exact times are read from the archive, so that a ship heard for a few minutes is not missed.
@@ -99,7 +100,7 @@ def _signal(
         (ship.imo, corridor, window.day),
         observed_at=times[0],
         available_at=times[1],
-        refs=[corridor, f"vessel_imo_{ship.imo}"],
+        refs=[corridor, vessel_id(ship.imo)],
         summary=f"{ship.name} (IMO {ship.imo}), listed by {listers}, was heard "
         f"{where(window.bundle, corridor, seen)}.",
         severity=window.value("ais_sighting_severity") / (1 if seen["matched_by"] == "imo" else 2),
@@ -122,13 +123,13 @@ def sightings(inputs: Inputs, window: Window, files: Sequence[Path]) -> list[Nor
             # MMSIs are reassigned, so one that broadcasts another hull's number is that other ship.
             imo, corridor = sent_imo or owners[period].get(mmsi, 0), window.chart.corridor_of(area)
             earlier = found.get((imo, corridor))
-            if imo in periods[period][1] and (earlier is None or moment(time) < earlier.available_at):
+            if imo in periods[period][1] and (earlier is None or from_micros(time) < earlier.available_at):
                 seen = {
                     "mmsi": mmsi,
                     "matched_by": "imo" if sent_imo else "mmsi",
                     "latitude": round(float(track["lat"][row]), 5),
                     "longitude": round(float(track["lon"][row]), 5),
                 }
-                times = [moment(track["us"][row]), moment(time)]
+                times = [from_micros(track["us"][row]), from_micros(time)]
                 found[imo, corridor] = _signal(window, periods[period][1][imo], corridor, seen, times)
     return list(found.values())

@@ -5,12 +5,13 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from sage_core.contracts.days import from_micros
 from sage_core.contracts.signal import NormalizedSignal
 from sage_core.signals.ais.findings import clock_time, finding, where
 from sage_core.signals.ais.geography import Ints
 from sage_core.signals.ais.slots import HOUR
 from sage_core.signals.ais.tracks import Columns
-from sage_core.signals.ais.window import Window, moment
+from sage_core.signals.ais.window import Window
 
 # A ship heard less often than this was at the edge of reception all along.
 _STEADY_FIXES, _STEADY_SLOTS = 3, 2 * HOUR
@@ -50,7 +51,7 @@ def _spanning(window: Window, area: Ints, areas: int, first: Ints, stop: Ints) -
 
 def _signal(window: Window, lost: Silences, slot: int, corridor: str | None, down: bool) -> NormalizedSignal:
     last = int(lost.last_us.argmax())
-    since, place = moment(lost.last_us[last]), window.describe(int(lost.fix[last]), slot)
+    since, place = from_micros(lost.last_us[last]), window.describe(int(lost.fix[last]), slot)
     cause = "nothing is heard anywhere" if down else "other waters are still heard"
     return finding(
         "coverage_lost",

@@ -6,14 +6,14 @@ first record of any later slot, which is the proof that the deciding slot is com
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from datetime import UTC, date, datetime, timedelta
+from datetime import date, datetime
 from functools import cached_property
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
-from sage_core.contracts.days import start_of
+from sage_core.contracts.days import from_micros, start_of
 from sage_core.lake.engine import connect
 from sage_core.lake.inputs import Inputs
 from sage_core.signals.ais import walks
@@ -21,15 +21,10 @@ from sage_core.signals.ais.geography import Chart, Flags, Ints, cell_at, cells_w
 from sage_core.signals.ais.slots import SLOT_SECONDS, US, slot_files
 from sage_core.signals.ais.tracks import SLOTS, Fixes, Heard, fixes_of, read_clock, read_heard
 
-_EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
 _MERCHANT_TYPES = (70, 89)
 _TANKER_TYPES = (80, 89)
 # A resolution 6 cell leaves these bits of its number unused, and a slot fits in them.
 _SLOT_BITS = 27
-
-
-def moment(microseconds: Any) -> datetime:
-    return _EPOCH + timedelta(microseconds=int(microseconds))
 
 
 def is_tanker(ship_type: Ints) -> Flags:
@@ -75,10 +70,10 @@ class Window:
         return (slots >= self.deciding.start) & (slots < self.deciding.stop)
 
     def available_at(self, slot: int) -> datetime:
-        return moment(self.clock[np.searchsorted(self._clock_slots, slot, "right")])
+        return from_micros(self.clock[np.searchsorted(self._clock_slots, slot, "right")])
 
     def time_of(self, fix: int) -> datetime:
-        return moment(self.fixes.time[fix] * US)
+        return from_micros(self.fixes.time[fix] * US)
 
     @cached_property
     def heard_type(self) -> Ints:
@@ -153,6 +148,7 @@ class Windows:
 
     def of(self, days: Sequence[date]) -> Window:
         if self._last is None or self._last.day != days[-1]:
+            # What is no longer needed goes first, so that two windows are never in memory at once.
             self._last = None
             kept = {day: self._days[day] for day in days if day in self._days}
             self._days = kept

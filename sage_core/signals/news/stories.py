@@ -7,7 +7,7 @@ from itertools import groupby
 from typing import NamedTuple
 
 from sage_core.bundle.registry import Registry, name_key
-from sage_core.contracts.days import DayRange
+from sage_core.contracts.days import DayRange, from_micros
 from sage_core.contracts.ids import stable_id
 from sage_core.contracts.signal import NormalizedSignal
 from sage_core.feeds.headline_rows import FEED_NAME, HEADLINE_ROWS, outlet_of
@@ -29,7 +29,6 @@ _HEADLINES = """
         coalesce(details, ''), coalesce(location, ''), coalesce(incident_id, ''), coalesce(incident_type, '')
     FROM ({rows}) WHERE available_at::DATE BETWEEN ? AND ?
 """
-_EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
 
 
 class Headline(NamedTuple):
@@ -53,11 +52,7 @@ def _imported(inputs: Inputs, days: DayRange) -> Iterator[Headline]:
         with connect() as connection:
             select = _HEADLINES.format(rows=scan(HEADLINE_ROWS, files))
             for available, observed, *texts in connection.execute(select, [days.first, days.last]).fetchall():
-                times = (
-                    _EPOCH + timedelta(microseconds=available),
-                    _EPOCH + timedelta(microseconds=observed),
-                )
-                yield Headline(*times, *texts)
+                yield Headline(from_micros(available), from_micros(observed), *texts)
 
 
 def _from_gkg(inputs: Inputs, days: DayRange) -> Iterator[Headline]:

@@ -5,7 +5,7 @@ from typing import Any
 
 from sage_core.bundle.model import Bundle
 from sage_core.contracts.days import DayRange, start_of
-from sage_core.contracts.ids import stable_id
+from sage_core.contracts.ids import stable_id, vessel_id
 from sage_core.contracts.signal import NormalizedSignal
 from sage_core.feeds.sanctions.entries import LISTS, Entry
 from sage_core.lake.inputs import Inputs
@@ -14,10 +14,6 @@ from sage_core.signals.sanctions.history import Step, steps
 from sage_core.signals.sanctions.replay import replay
 
 _VERBS = {"listed": "was added to", "delisted": "was removed from", "amended": "was amended on"}
-
-
-def vessel_id(imo: str | int) -> str:
-    return f"vessel_imo_{imo}"
 
 
 def signal_id(step: Step, kind: str, entry_id: str) -> str:
