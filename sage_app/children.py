@@ -61,7 +61,8 @@ def child(name: str, service: Service) -> Iterator[Check]:
 
 
 def collect_ais(home: Home, stop: threading.Event) -> None:
-    from sage_core.feeds.ais.collector import run_collector, why_off
+    from sage_core.feeds.ais.collector import run_collector
+    from sage_core.feeds.ais.settings import why_off
     from sage_resources.platform import Sage
 
     sage = Sage.from_environment(home)

@@ -146,7 +146,7 @@ def _twin() -> Iterator[Check]:
 
 
 def _ais() -> Iterator[Check]:
-    from sage_core.feeds.ais.collector import why_off
+    from sage_core.feeds.ais.settings import why_off
 
     reason = why_off(Inputs(Home.open(), load_bundle()))
     yield Check("live AIS", "off" if reason else "ok", reason or "a key is set")

@@ -53,7 +53,7 @@ def import_(
 @app.command()
 def status(as_json: Json = False) -> None:
     """How fresh each feed is, how its last fetch went, and which days are stale."""
-    from sage_core.feeds.ais.collector import why_off
+    from sage_core.feeds.ais.settings import why_off
     from sage_core.feeds.inbox import rejections
     from sage_core.risk.staleness import as_ranges, materialised_versions, stale_days
     from sage_core.signals.health import feed_health

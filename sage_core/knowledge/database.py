@@ -1,10 +1,12 @@
 """Opening the ledger's database: all that is particular to SQLite or Postgres is here."""
 
+import atexit
 import sqlite3
 import threading
 from collections.abc import Callable
 from functools import cache
 from pathlib import Path
+from weakref import WeakSet
 
 import sqlalchemy as sa
 from filelock import FileLock
@@ -18,6 +20,14 @@ WRITER_WAIT_SECONDS = 600
 
 # Alembic keeps the migration in progress in module globals.
 _alembic_in_use = threading.Lock()
+_sqlite_engines: WeakSet[sa.Engine] = WeakSet()
+
+
+@atexit.register
+def _close_sqlite() -> None:
+    """Closing folds the write-ahead log into the ledger's file, and leaves that file whole by itself."""
+    for engine in list(_sqlite_engines):
+        engine.dispose()
 
 
 def open_database(path: Path) -> sa.Engine:
@@ -78,6 +88,7 @@ def _open_sqlite(path: Path) -> sa.Engine:
         sa.URL.create("sqlite", database=str(path)),
         connect_args={"timeout": WRITER_WAIT_SECONDS, "isolation_level": None},
     )
+    _sqlite_engines.add(engine)
 
     # Python's driver opens no transaction for SELECT or DDL, so we do.
     @sa.event.listens_for(engine, "begin")

@@ -115,8 +115,9 @@ def test_verify_finds_a_damaged_file_and_a_rerun_mends_the_lake(sage, tmp_path):
 
 
 @pytest.mark.parametrize("arguments", ["risk --from 2026-01-01 --to 2026-01-02", "facts hormuz", "briefs"])
-def test_read_commands_load_no_heavy_library(tmp_path, monkeypatch, arguments):
+def test_read_commands_load_no_heavy_library_and_leave_the_ledger_whole(tmp_path, monkeypatch, arguments):
     monkeypatch.setenv("SAGE_HOME", str(tmp_path))
     script = "import sys; from sage_app.cli import main; assert main() == 0; print(*sys.modules)"
     loaded = subprocess.check_output([sys.executable, "-c", script, *arguments.split()], text=True).split()
     assert not {"dagster", "pandas", "numba", "ortools", "httpx"} & set(loaded)
+    assert not list(tmp_path.glob("*-wal"))
