@@ -1,6 +1,6 @@
 """Reading daily closes from a file, and telling which series they are."""
 
-from dataclasses import replace
+import re
 from pathlib import Path
 
 from sage_core.bundle.model import Bundle
@@ -47,6 +47,11 @@ _SERIES_COLUMNS = ("series", "symbol", "ticker")
 _NOT_A_CLOSE = frozenset({"open", "high", "low", "volume", "vol", "change"})
 # Yahoo sends 75.74 as 75.73999786, which would otherwise count as a revision of it.
 _DECIMALS = 4
+# As yfinance.download saves it: a row of fields, a row of symbols, and a row that only says Date.
+_YFINANCE_HEADER = re.compile(
+    rb'\W*price[" ]*([,;\t|])([^\r\n]+)[\r\n]+[" ]*ticker[" ]*\1([^\r\n]+)[\r\n]+[" ]*date\b[^\r\n]*',
+    re.IGNORECASE,
+)
 
 
 def series_named(text: str) -> str | None:
@@ -59,21 +64,21 @@ def series_named(text: str) -> str | None:
     return found.pop() if len(found) == 1 else None
 
 
+def _one_header(found: re.Match[bytes]) -> bytes:
+    """Such as `BZ=F Close`, after two empty lines, so that every row keeps its number."""
+    separator, fields, symbols = found.groups()
+    titles = zip(symbols.split(separator), fields.split(separator), strict=False)
+    return b"\n\n" + separator.join([b"date", *map(b" ".join, titles)]).replace(b'"', b"")
+
+
 def _read_sheet(file: RawFile) -> Sheet:
     content = read_bytes(file.path, file.name, MAX_DAILY_BYTES)
     if is_json(content):
         read = yahoo.chart_records if b'"chart"' in content[:100] else eia.spot_records
-        sheet = sheet_of_records(read(content, file.name), file.name)
-    elif content.startswith(b"Price,") and b"\nTicker," in content[:300]:
-        # As yfinance.download saves it: a row of fields, a row of symbols, and a row that only says Date.
-        fields, symbols, *body = (line.split(",") for line in content.decode(errors="replace").splitlines())
-        titles = ["date", *map(" ".join, list(zip(symbols, fields, strict=False))[1:])]
-        records = [dict(zip(titles, row, strict=False)) for row in body if row[0] != "Date"]
-        sheet = sheet_of_records(records, file.name)
-        sheet = replace(sheet, lines=[line + 2 for line in sheet.lines])
-    else:
-        sheet = read_table(content, file.name, [DAY_COLUMNS], MAX_DAILY_BYTES)
-    return sheet
+        return sheet_of_records(read(content, file.name), file.name)
+    if found := _YFINANCE_HEADER.match(content):
+        content = _one_header(found) + content[found.end() :]
+    return read_table(content, file.name, [DAY_COLUMNS], MAX_DAILY_BYTES)
 
 
 def _titled_columns(sheet: Sheet) -> dict[str, str]:

@@ -51,7 +51,8 @@ def is_day_first(cells: Cells, usually: bool | None = None) -> bool:
 def _from_number(digits: str, fraction: str | None) -> datetime:
     """Compact dates, spreadsheet serial days and Unix times, which differ in their number of digits."""
     number = float(f"{digits}.{fraction or 0}")
-    if len(digits) in (8, 14):
+    # As milliseconds, twelve digits that begin with 20 would be a day in 1976, before any of our series.
+    if len(digits) in (8, 14) or (len(digits) == 12 and digits.startswith("20")):
         return datetime.fromisoformat(f"{digits[:8]}T{digits[8:] or '00'}Z")
     if len(digits) == 5:
         return _SPREADSHEET_EPOCH + timedelta(seconds=round(number * 86_400))

@@ -59,6 +59,12 @@ def series_of(result):
             None,
             "wti_front",
         ),
+        (
+            "a.csv",
+            '\ufeff"price";"close";"high"\r\n"ticker";"CL=F";"CL=F"\r\n"date";;\r\n20.04.2020;-36,98;17,85\r\n',
+            None,
+            "wti_front",
+        ),
         ("a.csv", "Cushing\nDate;WTI Spot Price FOB\nApr 20, 2020;-36,98\n", None, "wti_spot"),
         (
             "a.csv",

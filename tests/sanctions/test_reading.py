@@ -141,6 +141,7 @@ REFUSED = {
     "cut gzip": (gzip.compress(CSV)[:-12], "cut short"),
     "cut in a quote": (CSV[:-12], "cut short in entry 9"),
     "cut between fields": (CSV[: CSV.rindex(b",-0-")], "10 of 12 fields"),
+    "first entry damaged": (b"#" + CSV, "line 1 starts with"),
     "web page": (b"<!DOCTYPE html><html><body>Forbidden<br></body></html>", "web page"),
     "another list": (files.un_xml(PARTIES, end_of(DAY)), "CONSOLIDATED_LIST"),
     "prices": (b"date,close\n20240101,80.5\n", "not an OFAC list"),

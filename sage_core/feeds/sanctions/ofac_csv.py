@@ -87,7 +87,8 @@ def _add_row(part: _Part, line: int, row: list[str]) -> None:
         if part.width == _COMMENTS:
             cells[1] = row[1].rstrip()  # it carries on from the remarks, perhaps at a space
         part.rows.append(cells[: part.width])
-    elif part.rows and any(cells):
+    # Above the first entry, a title or a header is passed over. Neither holds OFAC's mark for a blank.
+    elif (part.rows and any(cells)) or _NULL in map(str.strip, row):
         if sum(map(bool, cells)) > 2:
             raise BadInput(f"{part.name} line {line} starts with {cells[0][:30]!r}, not an entry's number")
         part.rejects.append(Reject(line, "not an entry", ",".join(row)))
