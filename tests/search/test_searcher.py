@@ -6,6 +6,7 @@ import sys
 from concurrent.futures import ThreadPoolExecutor
 from datetime import UTC, datetime
 
+import numpy as np
 import pytest
 
 from sage_core.contracts.days import parse_time
@@ -13,8 +14,9 @@ from sage_core.contracts.knowledge import Claim, Entity, Knowledge
 from sage_core.knowledge.ledger import ALL_DAYS
 from sage_core.knowledge.search import index
 from sage_core.knowledge.search.searcher import Searcher
+from sage_core.knowledge.search.vectors import Embedder
 from tests.command import Command
-from tests.model_servers import OpenAIServer
+from tests.model_servers import OpenAIServer, vector_of
 
 PLACES = {"Hormuz": "corridor_hormuz", "Suez": "corridor_suez", "Vadinar": "port_vadinar"}
 DEEDS = ["Tankers wait at", "A drone hit", "Pilots strike at", "Fog closed", "Tankers left"]
@@ -162,3 +164,24 @@ def test_a_fresh_home_without_the_model_searches_the_bundle_and_says_so(no_model
 def test_bad_input_is_one_line(no_model, home, given):
     outcome = Command(home.root).run("search", *given)
     assert (outcome.code, outcome.err.count("\n"), outcome.out) == (2, 1, "")
+
+
+def test_one_word_of_a_query_on_something_else_is_no_match(no_model, searcher_of, episode):
+    searcher = searcher_of(
+        [episode("A blockade is a recipe for disaster."), episode("Quokkas block a jetty.")]
+    )
+    assert texts(searcher, "chocolate cake recipe") == []
+    assert texts(searcher, "recipe") == texts(searcher, "blockade disaster explained simply") != []
+
+
+def test_a_model_to_which_all_texts_are_alike_does_not_find_everything(searcher_of, episode, monkeypatch):
+    def embed(texts, _=False):
+        own = np.array([vector_of(text.replace("marsupials", "quokkas")) for text in texts], np.float32)
+        shifted = own / np.linalg.norm(own, axis=1, keepdims=True) + 0.1
+        return shifted / np.linalg.norm(shifted, axis=1, keepdims=True)
+
+    embedder = Embedder("cramped", embed, lambda query: embed([query])[0])
+    monkeypatch.setattr("sage_core.knowledge.search.searcher.configured_embedder", lambda *_: embedder)
+    searcher = searcher_of([episode("Quokkas, quokkas.")])
+    assert texts(searcher, "chocolate cake") == []
+    assert texts(searcher, "marsupials") == ["Quokkas, quokkas."]

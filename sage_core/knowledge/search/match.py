@@ -25,6 +25,7 @@ class Query:
     periods: Sequence[DayRange]
     vector: NDArray[np.int8] | None
     calibrated: bool  # whether the bundle's thresholds were set on the model of `vector`
+    zero_cosine: float  # what that model gives texts that have nothing in common
     named: Collection[str]
     name_terms: Set[str]  # those of `terms` that spell the named entities
     neighbours: Collection[str]
@@ -51,7 +52,7 @@ class Match:
         if not (names := [term for term in self.query.terms if term in self.query.name_terms]):
             return rest
         of_names = self._bm25(names)
-        return WordScores(of_names.scores + rest.scores, of_names.rarity | rest.rarity)
+        return WordScores(of_names.scores + rest.scores, of_names.rarity | rest.rarity, rest.unheard)
 
     @cached_property
     def _names_held(self) -> NDArray[np.int16]:
@@ -124,13 +125,21 @@ class Match:
             met, whole = met + of_days * self._in_period[places], whole + of_days
         return np.asarray(met / whole)
 
+    def _by_chance(self, words: Sequence[Set[str]]) -> Mask:
+        """One word is no match if most of the query is in no episode, as with "chocolate cake recipe"."""
+        asked = self._words.rarity
+        is_foreign = 2 * self._words.unheard > sum(asked.values()) and not self.query.named
+        return np.array([is_foreign and len(own & asked.keys()) < 2 for own in words], bool)
+
     def evidence(self, places: Places, words: Sequence[Set[str]]) -> Scores:
         """1 or more where an episode bears on the query. Ranks cannot say whether even the best does."""
         share, query, value = self._word_share(places, words), self.query, self.value
         by_words = share / value("search_sure_word_share" if query.calibrated else "search_least_word_share")
+        by_words[self._by_chance(words)] = 0
         if query.vector is None:
             return by_words
-        likeness = share + value("search_cosine_share") * (self.corpus.cosines(query.vector, places) - share)
+        cosines = (self.corpus.cosines(query.vector, places) - query.zero_cosine) / (1 - query.zero_cosine)
+        likeness = share + value("search_cosine_share") * (cosines - share)
         of_document = self.corpus.count([kind_term("document")], self.known)[places]
         least = np.where(of_document, value("search_least_document_likeness"), value("search_least_likeness"))
         return np.asarray(np.maximum(by_words, likeness / least))

@@ -163,6 +163,7 @@ class Searcher:
             periods=periods,
             vector=quantised(embedder.embed_query(topic)) if embedder and terms(topic) else None,
             calibrated=bool(embedder and embedder.is_default),
+            zero_cosine=embedder.zero_cosine if embedder else 0.0,
             named=named.keys(),
             name_terms=set(terms(" ".join(named.values()))),
             neighbours=set().union(*beside) - named.keys(),

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from itertools import groupby
 
 import numpy as np
@@ -17,6 +18,7 @@ from sage_core.signals import embedding
 from sage_core.signals.embedding import Vectors
 
 _LISTING = re.compile(r"Sanction[\w ]*(?=: )")
+_UNRELATED = ("The tanker loaded crude oil at the port.", "My grandmother knits woollen socks.")
 _NUMBER = re.compile(r"\d+(?:[.,]\d+)*")
 
 
@@ -28,6 +30,14 @@ class Embedder:
     embed_texts: Callable[[Sequence[str], bool], Vectors]  # the flag says that they are a bundle's own
     embed_query: Callable[[str], Vectors]
     is_default: bool = False
+
+    @cached_property
+    def zero_cosine(self) -> float:
+        """That of unrelated texts. The thresholds allow for MiniLM's, but in some models it is 0.7."""
+        if self.is_default:
+            return 0.0
+        one, other = self.embed_texts(_UNRELATED, False)
+        return float(np.clip(one @ other, 0, 0.99))
 
 
 def configured_embedder(home: Home, offline: bool) -> Embedder:
