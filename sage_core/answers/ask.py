@@ -10,23 +10,13 @@ from sage_core.answers.figures import what_if_of
 from sage_core.answers.question import read_question
 from sage_core.answers.tools import Tools, tool_used
 from sage_core.contracts.answer import Answer, Answered, Event, SentenceChecked, ToolUsed
-from sage_core.contracts.errors import BadInput
 from sage_core.knowledge.language.models import model_for
 from sage_core.knowledge.language.settings import ModelUnavailable
+from sage_core.knowledge.search.words import one_line
 
-MAX_QUESTION_CHARS = 1_000
 REMEMBERED_TURNS = 6
 
 Approver = Callable[[ToolUsed], bool]
-
-
-def _checked(question: str) -> str:
-    question = " ".join(question.encode(errors="replace").decode().split())
-    if not 0 < len(question) <= MAX_QUESTION_CHARS:
-        raise BadInput(
-            f"a question has 1 to {MAX_QUESTION_CHARS:,} characters, and this has {len(question):,}"
-        )
-    return question
 
 
 def _best_reply(
@@ -49,7 +39,7 @@ def stream(
     tools: Tools, question: str, earlier: Sequence[Answer] = (), approve: Approver | None = None
 ) -> Iterator[Event]:
     """Tool calls as they happen, then checked sentences, then the answer. No `approve`, no writes."""
-    question, earlier = _checked(question), earlier[-REMEMBERED_TURNS:]
+    question, earlier = one_line(question, "question"), earlier[-REMEMBERED_TURNS:]
     read = read_question(tools.view, question, [answer.question for answer in earlier])
     if arguments := what_if_of(tools, read):
         yield tool_used("sandbox", arguments)

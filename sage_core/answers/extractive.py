@@ -11,8 +11,7 @@ from sage_core.answers.question import Question
 from sage_core.answers.tools import Tools
 from sage_core.contracts.days import DayRange
 from sage_core.contracts.episode import EpisodeKind, Passage
-from sage_core.knowledge.search.searcher import MAX_QUERY_CHARS
-from sage_core.knowledge.search.words import days_in, terms
+from sage_core.knowledge.search.words import MAX_QUERY_CHARS, days_in, terms
 
 _PASSAGES_ALONE = 4
 _PASSAGES_BESIDE_FIGURES = 2

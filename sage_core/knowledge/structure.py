@@ -43,6 +43,12 @@ def load_bundle_facts(ledger: Ledger, bundle: Bundle) -> Recorded:
     return ledger.record("bundle", ALL_DAYS, Knowledge(entities, list(bundle_claims(bundle))))
 
 
+def ensure_bundle_facts(ledger: Ledger, bundle: Bundle) -> None:
+    """For a home on which no run has loaded a bundle yet."""
+    if not ledger.entity("band_calm"):
+        load_bundle_facts(ledger, bundle)
+
+
 def _attributes(bundle: Bundle, row: Row) -> dict[str, Any]:
     """No line number, so that adding a row to a file leaves the facts of the others alone."""
     attributes = {**row.cells, "tier": row.tier, "file": row.file}

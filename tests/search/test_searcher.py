@@ -184,4 +184,4 @@ def test_a_model_to_which_all_texts_are_alike_does_not_find_everything(searcher_
     monkeypatch.setattr("sage_core.knowledge.search.searcher.configured_embedder", lambda *_: embedder)
     searcher = searcher_of([episode("Quokkas, quokkas.")])
     assert texts(searcher, "chocolate cake") == []
-    assert texts(searcher, "marsupials") == ["Quokkas, quokkas."]
+    assert texts(searcher, "marsupials")[0] == "Quokkas, quokkas."

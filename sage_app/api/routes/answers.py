@@ -9,13 +9,14 @@ from fastapi.responses import StreamingResponse
 from pydantic import Field, RootModel
 
 from sage_app.api.params import KnownAt, Server, at_most
-from sage_core.answers.ask import MAX_QUESTION_CHARS, stream
+from sage_core.answers.ask import stream
 from sage_core.answers.tools import Tools
 from sage_core.contracts.answer import Answered, Event, SentenceChecked, ToolUsed
 from sage_core.contracts.episode import Passage
 from sage_core.contracts.errors import SageError
 from sage_core.contracts.frozen import Frozen
-from sage_core.knowledge.search.searcher import MAX_LIMIT, MAX_QUERY_CHARS
+from sage_core.knowledge.search.searcher import MAX_LIMIT
+from sage_core.knowledge.search.words import MAX_QUERY_CHARS
 
 MAX_STREAMS = 4
 _JSON_LINES = "application/x-ndjson"
@@ -29,7 +30,7 @@ class Found(Frozen):
 
 
 class Question(Frozen):
-    question: str = Field(min_length=1, max_length=MAX_QUESTION_CHARS)
+    question: str = Field(min_length=1, max_length=MAX_QUERY_CHARS)
 
 
 class Failed(Frozen):

@@ -12,7 +12,7 @@ from sage_core.contracts.days import parse_time
 from sage_core.contracts.episode import Episode, EpisodeKind
 from sage_core.contracts.errors import BadInput
 from sage_core.contracts.frozen import Frozen
-from sage_core.knowledge.search.searcher import MAX_QUERY_CHARS
+from sage_core.knowledge.search.words import MAX_QUERY_CHARS
 
 SHIPPED_QUESTIONS = Path(__file__).with_name("questions.yaml")
 MAX_BYTES = 1_000_000

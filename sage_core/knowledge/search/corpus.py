@@ -23,7 +23,7 @@ SHORTLIST = 1_500
 class WordScores:
     scores: Scores
     rarity: dict[str, float]  # each term's inverse document frequency
-    unheard: float  # the summed rarity of the terms that no episode holds
+    unheard: int  # how many of the terms no episode holds
 
 
 def _within(days: NDArray[np.int32], periods: Sequence[DayRange]) -> Mask:
@@ -70,11 +70,11 @@ class Corpus:
         """Lucene's form, with the count, mean length and term frequencies of the known episodes alone."""
         count = np.count_nonzero(known)
         mean_words = max(int(self.word_counts @ known), 1) / count
-        scores, rarity, unheard = np.zeros(self.size), {}, 0.0
+        scores, rarity, unheard = np.zeros(self.size), {}, 0
         for term in dict.fromkeys(terms):
             places, counts = self._postings(term, known)
             rarity[term] = log(1 + (count - len(places) + 0.5) / (len(places) + 0.5))
-            unheard += 0 if len(places) else rarity[term]
+            unheard += not len(places)
             saturation = self.word_counts[places] * (k1 * b / mean_words) + k1 * (1 - b) + counts
             np.add.at(scores, places, rarity[term] * (counts / saturation))
         return WordScores(scores, rarity, unheard)

@@ -25,7 +25,7 @@ class Query:
     periods: Sequence[DayRange]
     vector: NDArray[np.int8] | None
     calibrated: bool  # whether the bundle's thresholds were set on the model of `vector`
-    zero_cosine: float  # what that model gives texts that have nothing in common
+    unrelated: NDArray[np.int8] | None  # if not, its vector for a text on another subject
     named: Collection[str]
     name_terms: Set[str]  # those of `terms` that spell the named entities
     neighbours: Collection[str]
@@ -128,7 +128,7 @@ class Match:
     def _by_chance(self, words: Sequence[Set[str]]) -> Mask:
         """One word is no match if most of the query is in no episode, as with "chocolate cake recipe"."""
         asked = self._words.rarity
-        is_foreign = 2 * self._words.unheard > sum(asked.values()) and not self.query.named
+        is_foreign = 2 * self._words.unheard > len(asked) and not self.query.named
         return np.array([is_foreign and len(own & asked.keys()) < 2 for own in words], bool)
 
     def evidence(self, places: Places, words: Sequence[Set[str]]) -> Scores:
@@ -138,7 +138,10 @@ class Match:
         by_words[self._by_chance(words)] = 0
         if query.vector is None:
             return by_words
-        cosines = (self.corpus.cosines(query.vector, places) - query.zero_cosine) / (1 - query.zero_cosine)
+        cosines = self.corpus.cosines(query.vector, places)
+        if query.unrelated is not None:  # some models give any two texts a cosine of 0.7
+            zero = self.corpus.cosines(query.unrelated, places).clip(0, 0.99)
+            cosines = (cosines - zero) / (1 - zero)
         likeness = share + value("search_cosine_share") * (cosines - share)
         of_document = self.corpus.count([kind_term("document")], self.known)[places]
         least = np.where(of_document, value("search_least_document_likeness"), value("search_least_likeness"))

@@ -5,7 +5,6 @@ from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass
 from datetime import UTC, date, datetime
 from functools import lru_cache, partial
-from itertools import islice
 from time import monotonic
 from typing import TypeVar
 
@@ -28,12 +27,11 @@ from sage_core.knowledge.search.periods import split_periods
 from sage_core.knowledge.search.ranking import diversify, fuse
 from sage_core.knowledge.search.segment import episode_terms, kind_term
 from sage_core.knowledge.search.vectors import Embedder, configured_embedder, quantised
-from sage_core.knowledge.search.words import terms
-from sage_core.knowledge.structure import load_bundle_facts
+from sage_core.knowledge.search.words import one_line, terms
+from sage_core.knowledge.structure import ensure_bundle_facts
 from sage_core.knowledge.synthesis.entities import record_entity_episodes
 from sage_core.lake.inputs import Inputs
 
-MAX_QUERY_CHARS = 1_000
 MAX_LIMIT = 100
 # How many of the fused are weighed, unless the limit asks for more.
 _POOL = 40
@@ -79,8 +77,7 @@ class Searcher:
             held = connection.scalar(_ANY_OF_BUNDLE)
         if not held:
             record_entity_episodes(self.ledger, self.inputs.bundle)
-            if not any(map(self.ledger.entity, islice(self.inputs.bundle.entities, 1))):
-                load_bundle_facts(self.ledger, self.inputs.bundle)
+            ensure_bundle_facts(self.ledger, self.inputs.bundle)
 
     def refresh(self) -> int:
         """Bring the index up to date ahead of the next search. Gives the number of episodes."""
@@ -100,9 +97,7 @@ class Searcher:
 
         Without `by_meaning` the query is not embedded, which spares a short process the loading of the model.
         """
-        query = " ".join(query.encode(errors="replace").decode().split())
-        if not 0 < len(query) <= MAX_QUERY_CHARS:
-            raise BadInput(f"a query has 1 to {MAX_QUERY_CHARS:,} characters, and this has {len(query):,}")
+        query = one_line(query, "query")
         if not 0 < limit <= MAX_LIMIT:
             raise BadInput(f"the limit must be from 1 to {MAX_LIMIT}")
         match = self._with_vectors_if_possible(partial(self._match, query, known_at, kinds, by_meaning))
@@ -163,7 +158,7 @@ class Searcher:
             periods=periods,
             vector=quantised(embedder.embed_query(topic)) if embedder and terms(topic) else None,
             calibrated=bool(embedder and embedder.is_default),
-            zero_cosine=embedder.zero_cosine if embedder else 0.0,
+            unrelated=embedder.unrelated if embedder else None,
             named=named.keys(),
             name_terms=set(terms(" ".join(named.values()))),
             neighbours=set().union(*beside) - named.keys(),

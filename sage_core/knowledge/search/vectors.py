@@ -3,7 +3,7 @@
 import re
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, lru_cache, partial
 from itertools import groupby
 
 import numpy as np
@@ -18,7 +18,7 @@ from sage_core.signals import embedding
 from sage_core.signals.embedding import Vectors
 
 _LISTING = re.compile(r"Sanction[\w ]*(?=: )")
-_UNRELATED = ("The tanker loaded crude oil at the port.", "My grandmother knits woollen socks.")
+_UNRELATED = "My grandmother knits woollen socks."
 _NUMBER = re.compile(r"\d+(?:[.,]\d+)*")
 
 
@@ -32,12 +32,9 @@ class Embedder:
     is_default: bool = False
 
     @cached_property
-    def zero_cosine(self) -> float:
-        """That of unrelated texts. The thresholds allow for MiniLM's, but in some models it is 0.7."""
-        if self.is_default:
-            return 0.0
-        one, other = self.embed_texts(_UNRELATED, False)
-        return float(np.clip(one @ other, 0, 0.99))
+    def unrelated(self) -> NDArray[np.int8] | None:
+        """A vector on another subject. The thresholds allow for MiniLM's, so it needs none."""
+        return None if self.is_default else quantised(self.embed_query(_UNRELATED))
 
 
 def configured_embedder(home: Home, offline: bool) -> Embedder:
@@ -50,7 +47,7 @@ def configured_embedder(home: Home, offline: bool) -> Embedder:
     return Embedder(
         str(folder),
         lambda texts, of_bundle: embedding.embed(home, texts, offline=True, shared=of_bundle),
-        lambda query: embedding.embed_once(folder, query),
+        lru_cache(maxsize=256)(partial(embedding.embed_once, folder)),  # an answer searches more than once
         is_default=True,
     )
 

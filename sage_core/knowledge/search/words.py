@@ -10,6 +10,9 @@ from itertools import chain
 
 from py_rust_stemmers import SnowballStemmer
 
+from sage_core.contracts.errors import BadInput
+
+MAX_QUERY_CHARS = 1_000
 MONTHS = "January February March April May June July August September October November December".split()  # noqa: SIM905
 
 # The two ways in which episodes spell a day.
@@ -35,6 +38,14 @@ def _terms_of(word: str) -> tuple[str, ...]:
         whole = number.partition(".")[0]
         return (number, whole) if 1 < len(whole) < len(number) else (number,)  # so that 102 finds 102.38
     return () if word in _STOP_WORDS else (_stemmer.stem_word(word.replace(".", "")),)
+
+
+def one_line(text: str, name: str) -> str:
+    """A query or a question, with single spaces. One that is empty or too long is BadInput."""
+    text = " ".join(text.encode(errors="replace").decode().split())
+    if not 0 < len(text) <= MAX_QUERY_CHARS:
+        raise BadInput(f"a {name} has 1 to {MAX_QUERY_CHARS:,} characters, and this has {len(text):,}")
+    return text
 
 
 def terms(text: str) -> list[str]:
