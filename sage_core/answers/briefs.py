@@ -8,6 +8,7 @@ from sage_core.answers.findings import Finding, Findings, found
 from sage_core.answers.view import View
 from sage_core.contracts.days import end_of
 from sage_core.contracts.prose import barrels, counted, listed, spoken
+from sage_core.knowledge.brief_rows import urgency
 
 if TYPE_CHECKING:
     from sage_core.contracts.brief import Brief
@@ -72,20 +73,18 @@ def brief_findings(brief: "Brief", about: Collection[str] = ()) -> Findings:
 
 def newest_brief(view: View, causes: Collection[str] = (), by: date | None = None) -> "Brief | None":
     """The newest confirmed brief up to a day in which all of `causes` are shocked."""
-    known = [each for each in view.reader.briefs("confirmed", view.known_at) if each.day]
-    for day in sorted(
-        {each.day for each in known if each.day and each.day <= (by or date.max)}, reverse=True
-    ):
+    known = view.reader.briefs("confirmed", view.known_at)
+    days = {each.day for each in known if each.day and each.day <= (by or date.max)}
+    for day in sorted(days, reverse=True):
         briefs = [view.reader.brief(each.scenario_id) for each in known if each.day == day]
         fitting = [b for b in briefs if set(causes) <= {shock.entity_id for shock in b.scenario.shocks}]
         if fitting:
-            return max(fitting, key=lambda brief: _aptness(brief, causes))
+            return max(fitting, key=lambda brief: (_is_triggered_by(brief, causes), urgency(brief)))
     return None
 
 
-def _aptness(brief: "Brief", causes: Collection[str]) -> tuple[bool, float]:
-    trigger = brief.scenario.trigger
-    return (trigger.entity_id in causes, trigger.score) if trigger else (False, 0.0)
+def _is_triggered_by(brief: "Brief", causes: Collection[str]) -> bool:
+    return brief.scenario.trigger is not None and brief.scenario.trigger.entity_id in causes
 
 
 def brief_list(view: View) -> Findings:

@@ -4,8 +4,6 @@ from collections import defaultdict
 from collections.abc import Iterator
 from itertools import pairwise
 from math import inf
-from operator import itemgetter
-from typing import Any
 
 import sqlalchemy as sa
 
@@ -15,12 +13,11 @@ from sage_core.contracts.ids import digest, file_sha256
 from sage_core.contracts.knowledge import PLAIN_VALUED
 from sage_core.knowledge import receipts
 from sage_core.knowledge.gate.journal import broken_seals
-from sage_core.knowledge.intervals import Ending, Step, endings, timeline_of
+from sage_core.knowledge.intervals import Ending, Step, Timeline, endings, step_of, stored_ending, timeline_of
 from sage_core.knowledge.queries import IS_FACT
 from sage_core.knowledge.rows import Stored, content_hash
 from sage_core.knowledge.schema import (
     CONTENT,
-    EDGE,
     LIVE,
     briefs,
     claims,
@@ -31,10 +28,7 @@ from sage_core.knowledge.schema import (
     speculative_briefs,
 )
 
-Timing = tuple[tuple[str, ...], Step, tuple[Any, ...]]  # a claim's timeline, place and stored ending
-
 _BATCH = 5000
-_edge_of, _step_of, _ending_of = (itemgetter(*names) for names in (EDGE, Step._fields, Ending._fields))
 
 
 def live_digest(connection: sa.Connection) -> str:
@@ -55,16 +49,12 @@ def problems(home: Home, engine: sa.Engine) -> list[str]:
             if content_hash(table, row) != row["hash"]:
                 found.append(f"row {row['row_id']} of {table.name} does not match its hash")
             if table is claims and row["withdrawn_at"] is None:
-                live_claims.append(_timing_of(row))
+                live_claims.append((timeline_of(row), step_of(row), stored_ending(row)))
         found += receipts.chain_problems(connection, tally)
         found += _wrong_intervals(live_claims)
         found += _altered_journal(home, connection)
         found += [*_dangling_references(connection), *_leaked_speculation(connection)]
     return [*found, *receipts.anchor_problems(home, engine)]
-
-
-def _timing_of(row: Stored) -> Timing:
-    return timeline_of(*_edge_of(row)), Step(*_step_of(row)), _ending_of(row)
 
 
 def _every_row(connection: sa.Connection) -> Iterator[tuple[sa.Table, Stored]]:
@@ -74,7 +64,7 @@ def _every_row(connection: sa.Connection) -> Iterator[tuple[sa.Table, Stored]]:
             yield from ((table, dict(zip(names, row, strict=True))) for row in batch)
 
 
-def _wrong_intervals(live_claims: list[Timing]) -> Iterator[str]:
+def _wrong_intervals(live_claims: list[tuple[Timeline, Step, Ending]]) -> Iterator[str]:
     timelines, stored = defaultdict(list), {}
     for timeline, step, ending in live_claims:
         timelines[timeline].append(step)

@@ -2,7 +2,7 @@
 
 import json
 from collections.abc import Callable, Iterable
-from datetime import datetime, timedelta
+from datetime import datetime
 from typing import TYPE_CHECKING
 
 from sage_core.contracts.days import end_of, from_micros, start_of
@@ -15,12 +15,12 @@ if TYPE_CHECKING:
 
 def brief_row(brief: "Brief") -> Values:
     """Timings are kept apart from the body, so that a rerun's brief is the same row."""
-    onset, elapsed = brief.scenario.onset, timedelta(brief.scenario.elapsed_days)
+    day = brief.scenario.day
     return {
         **{name: getattr(brief, name) for name in ("scenario_id", "status", "title", "seal")},
         "timings_ms": json.dumps(brief.timings_ms),
         "body": brief.model_dump_json(exclude={"timings_ms"}),
-        "available_at": micros(end_of(onset + elapsed)) if onset else None,
+        "available_at": micros(end_of(day)) if day else None,
     }
 
 
@@ -35,6 +35,12 @@ def summary_of(row: Stored) -> BriefSummary:
     return BriefSummary(row["scenario_id"], row["status"], day, row["title"], row["seal"])
 
 
+def urgency(brief: "Brief") -> tuple[float, float, str]:
+    """Of one day's briefs, the one with the most of this is the newest."""
+    trigger = brief.scenario.trigger
+    return trigger.score if trigger else 0.0, brief.impact.supply_lost_mbbl, brief.scenario_id
+
+
 def scenario_knowledge(
     briefs: Iterable["Brief"], score_file: Callable[[str, datetime], str | None]
 ) -> Knowledge:
@@ -42,9 +48,9 @@ def scenario_knowledge(
     knowledge = Knowledge()
     for brief in briefs:
         scenario, scenario_id = brief.scenario, brief.scenario_id
-        if brief.status != "confirmed" or scenario.onset is None:
+        if brief.status != "confirmed" or not (scenario.onset and scenario.day):
             raise ValueError(f"{scenario_id} is not a confirmed, dated brief")
-        known = end_of(scenario.onset + timedelta(scenario.elapsed_days))
+        known = end_of(scenario.day)
         knowledge.entities.append(
             Entity(
                 entity_id=scenario_id,

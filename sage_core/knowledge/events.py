@@ -1,8 +1,6 @@
 """Distinct incidents and clusters of odd ship behaviour, as GeoEvent entities."""
 
-from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from datetime import timedelta
 
 from sage_core.bundle.model import Bundle
 from sage_core.bundle.registry import name_key
@@ -12,10 +10,10 @@ from sage_core.contracts.knowledge import Claim, Entity, Knowledge
 from sage_core.contracts.signal import TriagedSignal, by_arrival
 from sage_core.knowledge.gate.tiers import tier_of
 from sage_core.knowledge.origins import Origins, source_of
+from sage_core.knowledge.reporting import incident_memory, stories_before, words_by
 from sage_core.lake.inputs import Inputs
 from sage_core.signals.embedding import embed, similarities
-from sage_core.signals.news.stories import stories
-from sage_core.signals.triage import triage, triage_table
+from sage_core.signals.triage import triage
 
 ANOMALY_KINDS = frozenset({"dark_vessels", "stopped_in_lane", "queue_building"})
 # A story that names only a benchmark, a grade or an authority happened nowhere.
@@ -46,9 +44,7 @@ def _accounts(signals: Sequence[TriagedSignal], bundle: Bundle) -> list[TriagedS
     candidates = [s for s in signals if s.kind == "story" and s.route == "synthesize"]
     if not candidates:
         return []
-    roles: dict[str, set[str]] = defaultdict(set)
-    for record in triage_table(bundle, INCIDENT_WORDS_FILE, ("role", "words")):
-        roles[record.cells["role"]].update(name_key(record.cells["words"]))
+    roles = words_by("role", INCIDENT_WORDS_FILE, bundle)
     places = {node.entity_id for node in bundle.entities.values() if node.type in PLACE_TYPES}
     return [
         signal
@@ -70,8 +66,7 @@ def _first_accounts(inputs: Inputs, days: DayRange, signals: Sequence[TriagedSig
     new = {signal.signal_id: signal for signal in _accounts(signals, inputs.bundle)}
     if not new:
         return
-    memory = timedelta(int(inputs.bundle.value("incident_memory_days")))
-    before = stories(inputs, DayRange(days.first - memory, days.first - timedelta(1))) if memory else []
+    memory, before = incident_memory(inputs.bundle), stories_before(inputs, days)
     earlier = triage(inputs, [story for story in before if story.entity_refs], offline=True)
     told = by_arrival([*_accounts(earlier, inputs.bundle), *new.values()])
     vectors = embed(inputs.home, [signal.text or signal.summary for signal in told], offline=True)

@@ -6,11 +6,16 @@ neither does any interval depend on the order of recording.
 
 import json
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator
 from heapq import merge
-from typing import Any, NamedTuple
+from operator import itemgetter
+from typing import NamedTuple
 
 from sage_core.contracts.knowledge import SINGLE_VALUED
+from sage_core.knowledge.rows import Stored
+from sage_core.knowledge.schema import EDGE
+
+Timeline = tuple[str, ...]  # what its claims share
 
 
 class Step(NamedTuple):
@@ -31,8 +36,20 @@ class Ending(NamedTuple):
     former_ends: str | None = None
 
 
-def timeline_of(subject: str, relation: str, object: str, variant: str) -> tuple[str, ...]:
-    return (subject, relation) if relation in SINGLE_VALUED else (subject, relation, object, variant)
+_edge_of, _step_of, _ending_of = (itemgetter(*names) for names in (EDGE, Step._fields, Ending._fields))
+
+
+def timeline_of(claim: Stored) -> Timeline:
+    subject, relation, *_ = edge = _edge_of(claim)
+    return (subject, relation) if relation in SINGLE_VALUED else tuple(edge)
+
+
+def step_of(claim: Stored) -> Step:
+    return Step(*_step_of(claim))
+
+
+def stored_ending(claim: Stored) -> Ending:
+    return Ending(*_ending_of(claim))
 
 
 def endings(timeline: Iterable[Step]) -> Iterator[tuple[str, Ending]]:
@@ -63,7 +80,7 @@ def _ending(step: Step, following: Iterable[Step]) -> Ending:
     return Ending(*known[0], json.dumps(known[1:]) if len(known) > 1 else None)
 
 
-def known_ends(row: Mapping[Any, Any]) -> list[tuple[int, int]]:
+def known_ends(row: Stored) -> list[tuple[int, int]]:
     """Each (end, known at) of a stored claim, the most recently learned first."""
     if row["invalid_at"] is None:
         return []
@@ -71,5 +88,5 @@ def known_ends(row: Mapping[Any, Any]) -> list[tuple[int, int]]:
     return [(row["invalid_at"], row["invalid_known_at"]), *former]
 
 
-def end_known_by(row: Mapping[Any, Any], known: int) -> int | None:
+def end_known_by(row: Stored, known: int) -> int | None:
     return next((end for end, learned in known_ends(row) if learned <= known), None)

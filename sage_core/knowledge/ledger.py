@@ -1,11 +1,10 @@
 """The bitemporal ledger: what producers said, and what held and was known at any time."""
 
-import re
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from datetime import date, datetime
 from operator import itemgetter
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 import sqlalchemy as sa
 
@@ -13,7 +12,6 @@ from sage_core.contracts.days import DayRange, end_of, now, start_of
 from sage_core.contracts.episode import Episode
 from sage_core.contracts.errors import BadInput
 from sage_core.contracts.home import Home
-from sage_core.contracts.ids import vessel_id
 from sage_core.contracts.knowledge import (
     BriefSummary,
     Entity,
@@ -33,11 +31,6 @@ if TYPE_CHECKING:
     from sage_core.contracts.brief import Brief
 
 ALL_DAYS = DayRange(date.min, date.max)
-
-
-def _urgency(brief: "Brief") -> tuple[float, float, str]:
-    trigger = brief.scenario.trigger
-    return trigger.score if trigger else 0.0, brief.impact.supply_lost_mbbl, brief.scenario_id
 
 
 class Ledger:
@@ -147,8 +140,7 @@ class Ledger:
 
     def find_entity(self, name: str) -> Entity | None:
         """By id, IMO number, or present name in any letter case. A name that several share is BadInput."""
-        imo = re.fullmatch(r"(?:imo[\s:]*)?(\d{7})", rows.fold(name))
-        if entity := self.entity(vessel_id(imo[1]) if imo else name.strip()):
+        if entity := self.entity(rows.as_entity_id(name)):
             return entity
         table = schema.entities
         ever_named = sa.select(table.c.entity_id).where(LIVE, table.c.folded_name == rows.fold(name))
@@ -159,18 +151,6 @@ class Ledger:
             ids = ", ".join(row["entity_id"] for row in named[:5])
             raise BadInput(f"{len(named)} entities are named {name!r}; give an id, such as {ids}")
         return rows.entity_of(named[0]) if named else None
-
-    def signals(self, days: DayRange, source: str | None = None) -> list[TriagedSignal]:
-        """Signals observed in `days`, oldest first."""
-        table = schema.signals
-        wanted: list[sa.ColumnElement[bool]] = [
-            table.c.observed_at.between(micros(start_of(days.first)), micros(end_of(days.last)))
-        ]
-        if source:
-            wanted.append(table.c.source == source)
-        with self.engine.connect() as connection:
-            found = queries.current_signals(connection, *wanted)
-        return [TriagedSignal.model_validate_json(row["body"]) for row in found]
 
     def signal(self, signal_id: str) -> TriagedSignal | None:
         with self.engine.connect() as connection:
@@ -208,7 +188,7 @@ class Ledger:
         with self.engine.connect() as connection:
             found = connection.execute(sa.select(table).where(LIVE, table.c.available_at == latest))
             briefs = [brief_rows.brief_of(row) for row in found.mappings()]
-        return max(briefs, key=_urgency, default=None)
+        return max(briefs, key=brief_rows.urgency, default=None)
 
     def briefs(self, status: str | None = None) -> list[BriefSummary]:
         """By day, with undated what-ifs last."""
@@ -228,10 +208,3 @@ class Ledger:
         from sage_core.knowledge import audit
 
         return audit.problems(self.home, self.engine)
-
-    def view(self, name: str) -> list[dict[str, Any]]:
-        """One of `views.VIEWS`, for SQL."""
-        from sage_core.knowledge.views import read_view
-
-        with self.engine.connect() as connection:
-            return read_view(connection, name)

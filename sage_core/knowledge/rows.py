@@ -1,6 +1,7 @@
 """Between the contracts' models and the ledger's rows."""
 
 import json
+import re
 from collections.abc import Mapping
 from datetime import UTC, datetime, timedelta
 from typing import Any
@@ -9,7 +10,7 @@ import sqlalchemy as sa
 
 from sage_core.contracts.days import UNIX_EPOCH, from_micros
 from sage_core.contracts.episode import Episode
-from sage_core.contracts.ids import canonical_json, digest
+from sage_core.contracts.ids import canonical_json, digest, vessel_id
 from sage_core.contracts.knowledge import Claim, Entity, Fact, Knowledge
 from sage_core.contracts.signal import TriagedSignal
 from sage_core.knowledge import schema
@@ -31,6 +32,12 @@ def content_hash(table: sa.Table, row: Stored) -> str:
 
 def fold(name: str) -> str:
     return " ".join(name.casefold().split())
+
+
+def as_entity_id(name: str) -> str:
+    """An IMO number, as people write it, stands for its ship's id."""
+    imo = re.fullmatch(r"(?:imo[\s:]*)?(\d{7})", fold(name))
+    return vessel_id(imo[1]) if imo else name.strip()
 
 
 def _values(item: Entity | Claim) -> Values:

@@ -3,7 +3,6 @@
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
-from operator import itemgetter
 from typing import Any
 
 import sqlalchemy as sa
@@ -12,13 +11,9 @@ from sage_core.contracts.days import DayRange, end_of, from_micros, now, start_o
 from sage_core.contracts.home import Home
 from sage_core.contracts.knowledge import Head, Recorded
 from sage_core.knowledge import receipts
-from sage_core.knowledge.intervals import Ending, Step, endings, timeline_of
+from sage_core.knowledge.intervals import Ending, Step, Timeline, endings, step_of, stored_ending, timeline_of
 from sage_core.knowledge.rows import Stored, Values, content_hash, micros
 from sage_core.knowledge.schema import EDGE, LIVE, claims, head
-
-_edge_of = itemgetter(*EDGE)
-_step_of = itemgetter(*Step._fields)
-_ending_of = itemgetter(*Ending._fields)
 
 
 def batches(items: Sequence[Any], size: int = 5000) -> Iterator[Sequence[Any]]:
@@ -93,15 +88,15 @@ class _Write:
 
     def _derive_intervals(self, new: list[Values], gone: list[Stored]) -> None:
         """Give the new claims their endings, and mend those of the stored claims around them."""
-        timelines: dict[tuple[str, ...], list[Step]] = defaultdict(list)
-        timelines.update((timeline_of(*_edge_of(row)), []) for row in gone)
+        timelines: dict[Timeline, list[Step]] = defaultdict(list)
+        timelines.update((timeline_of(row), []) for row in gone)
         for claim in new:
-            timelines[timeline_of(*_edge_of(claim))].append(Step(*_step_of(claim)))
+            timelines[timeline_of(claim)].append(step_of(claim))
         stored = {}
         for row in self._claims_within_reach([*new, *gone]):
-            if (steps := timelines.get(timeline_of(*_edge_of(row)))) is not None:
-                steps.append(Step(*_step_of(row)))
-                stored[row["hash"]] = row["row_id"], _ending_of(row)
+            if (steps := timelines.get(timeline_of(row))) is not None:
+                steps.append(step_of(row))
+                stored[row["hash"]] = row["row_id"], stored_ending(row)
         derived = {key: ending for steps in timelines.values() for key, ending in endings(steps)}
         for claim in new:
             claim.update(derived.get(claim["hash"], Ending())._asdict())

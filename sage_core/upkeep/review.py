@@ -1,6 +1,7 @@
 """A person's decisions, and keeping the ledger in step with the journal."""
 
 from collections.abc import Iterator
+from contextlib import closing
 from datetime import datetime
 
 from sage_core.bundle.irregular import INTAKE_SHARE
@@ -19,7 +20,7 @@ from sage_core.knowledge.gate.learned import moves_models, shares_in_force
 from sage_core.knowledge.gate.queue import proposal_named
 from sage_core.knowledge.gate.rules import bundle_edge
 from sage_core.knowledge.ledger import ALL_DAYS, Ledger
-from sage_core.knowledge.structure import load_bundle_facts
+from sage_core.knowledge.structure import ensure_bundle_facts
 from sage_core.knowledge.synthesis.revisions import revision_episodes
 from sage_core.lake.inputs import Inputs
 from sage_core.upkeep.learned_facts import learned_claims
@@ -79,11 +80,9 @@ def decide(
         decision = Decision(approved=approve, by=by.strip(), note=note, known_at=known_at, decided_at=moment)
         if not journal.keep_decision(inputs.home, proposal, decision, turn=len(proposal.decisions)):
             raise BadInput(f"someone has just decided {proposal.proposal_id}; look at it again")
-    ledger = Ledger(inputs.home)
-    if not ledger.entity(proposal.subject):
-        load_bundle_facts(ledger, inputs.bundle)
-    record_learned(inputs, ledger)
-    ledger.close()
+    with closing(Ledger(inputs.home)) as ledger:
+        ensure_bundle_facts(ledger, inputs.bundle)
+        record_learned(inputs, ledger)
     return proposal_named(inputs, proposal.proposal_id)
 
 

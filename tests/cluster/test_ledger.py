@@ -11,6 +11,7 @@ from alembic.migration import MigrationContext
 from sage_core.contracts.home import Home
 from sage_core.knowledge import schema
 from sage_core.knowledge.ledger import Ledger
+from sage_core.knowledge.views import read_view
 from tests.cluster.servers import Node
 from tests.knowledge import test_briefs, test_histories, test_ledger, test_structure
 from tests.knowledge.builders import claim, days, entity, say
@@ -97,4 +98,5 @@ def test_a_reader_keeps_its_snapshot_while_others_write(ledger):
         assert reader.scalar(count) == 0
         list(pool.map(lambda day: say(ledger, entity(f"port_{day}", known=day), within=days(day)), range(12)))
         assert reader.scalar(count) == 0
-    assert len(ledger.view("entities")) == 12
+    with ledger.engine.connect() as connection:
+        assert len(read_view(connection, "entities")) == 12

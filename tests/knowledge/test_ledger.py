@@ -78,7 +78,7 @@ def test_a_rerun_replaces_its_own_days_and_deletes_nothing(ledger):
 
     assert say(ledger, within=days(5)) == Recorded(withdrawn=2)
     assert intervals(ledger) == [(at(0), None)]
-    assert [found.signal_id for found in ledger.signals(days(5))] == ["other"]
+    assert [bool(ledger.signal(name)) for name in ("s", "other")] == [False, True]
     assert run_sql(ledger, "SELECT count(*), count(withdrawn_at) FROM claims") == [(2, 1)]
     assert ledger.digest() != digest
 
@@ -92,11 +92,10 @@ def test_an_item_outside_the_days_stores_nothing(ledger):
     assert ledger.entity(SHIP) is None
 
 
-def test_signals_are_found_by_when_they_were_observed(ledger):
+def test_a_signal_comes_back_as_it_was_and_is_the_same_in_any_time_zone(ledger):
     late, news = signal("late", 1, known=8, payload={"share": None}), signal("news", 2, source="news")
-    say(ledger, news, late, signal("outside", 3))
-    assert ledger.signals(days(1, 2)) == [late, news]
-    assert ledger.signals(days(0, 9), "news") == [news]
+    say(ledger, news, late)
+    assert [ledger.signal("late"), ledger.signal("news")] == [late, news]
     elsewhere = late.model_copy(update={"observed_at": at(1).astimezone(timezone(timedelta(hours=-5)))})
     assert say(ledger, elsewhere, within=days(8)) == Recorded(unchanged=1)
 

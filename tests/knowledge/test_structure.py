@@ -4,12 +4,14 @@ from datetime import date
 from sage_core.contracts.days import FIRST_DAY, end_of, start_of
 from sage_core.contracts.knowledge import Recorded
 from sage_core.knowledge.structure import load_bundle_facts
+from sage_core.knowledge.views import read_view
 from tests.knowledge.builders import at, risk, say
 
 
 def test_every_row_of_the_bundle_is_a_cited_fact(ledger, bundle):
     first = load_bundle_facts(ledger, bundle)
-    assert len(ledger.view("facts")) == len(bundle.relations)
+    with ledger.engine.connect() as connection:
+        assert len(read_view(connection, "facts")) == len(bundle.relations)
     assert ledger.problems() == []
     assert load_bundle_facts(ledger, bundle) == Recorded(unchanged=first.added)
     for edge in bundle.edges("LOADS_AT"):

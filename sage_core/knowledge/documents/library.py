@@ -1,7 +1,6 @@
-"""The documents that a home holds. The journal has each addition and removal; the ledger follows it."""
+"""Adding and removing documents. Each step goes into the journal, and the ledger follows that."""
 
 import hashlib
-from collections import Counter
 from collections.abc import Iterator, Sequence
 from contextlib import AbstractContextManager
 from dataclasses import dataclass
@@ -9,37 +8,22 @@ from datetime import datetime
 from pathlib import Path
 from typing import NamedTuple
 
-from pydantic import AwareDatetime, Field
-
 from sage_core.bundle.registry import Registry
 from sage_core.contracts.days import now
 from sage_core.contracts.episode import Episode
 from sage_core.contracts.errors import BadInput
-from sage_core.contracts.frozen import Frozen
 from sage_core.contracts.home import Home, locked, replacing
 from sage_core.contracts.ids import stable_id
 from sage_core.contracts.knowledge import Knowledge, Recorded
 from sage_core.contracts.proposal import SourceText
-from sage_core.knowledge.documents.outline import MAX_TITLE_CHARS, Block, passages, tidy
+from sage_core.knowledge.documents.held import ADDED, REMOVED, Document, held_documents, times_removed
+from sage_core.knowledge.documents.outline import MAX_TITLE_CHARS, passages, tidy
 from sage_core.knowledge.gate.found import record_stated
 from sage_core.knowledge.gate.wording import PARAGRAPH_BREAK
 from sage_core.knowledge.ledger import ALL_DAYS, Ledger
 from sage_core.lake.inputs import Inputs
 from sage_core.lake.journal import Journal
 from sage_core.reading.files import read_bytes
-
-_ADDED, _REMOVED = "documents", "document-removals"
-
-
-class Document(Frozen):
-    document_id: str
-    name: str
-    title: str
-    sha256: str = Field(description="Of the file, which the archive keeps.")
-    published_at: AwareDatetime
-    added_at: AwareDatetime
-    pages_without_text: int
-    passages: tuple[Block, ...] = Field(description="Kept, so that a newer parser changes no citation.")
 
 
 @dataclass(frozen=True)
@@ -56,18 +40,6 @@ class _Passage(NamedTuple):
 
 def _in_turn(home: Home) -> AbstractContextManager[object]:
     return locked(home.root / "documents.lock")
-
-
-def _times_removed(home: Home) -> Counter[str]:
-    return Counter(record["document_id"] for record in Journal(home, _REMOVED).records())
-
-
-def held_documents(home: Home) -> list[Document]:
-    """By publication. A file that was removed and added again has a record for each turn."""
-    removed = _times_removed(home)
-    records = Journal(home, _ADDED).records()
-    held = [Document(**r["document"]) for r in records if r["turn"] == removed[r["document"]["document_id"]]]
-    return sorted(held, key=lambda document: (document.published_at, document.document_id))
 
 
 def _read(path: Path, published_at: datetime) -> tuple[Document, bytes]:
@@ -101,13 +73,13 @@ def add_documents(
         for document, _ in read:
             if published_at and held.get(document.document_id, document).published_at != published_at:
                 raise BadInput(f"{document.name} is held with another date; remove it first to change that")
-        removed, additions = _times_removed(inputs.home), []
+        removed, additions = times_removed(inputs.home), []
         for document, content in read:
             with replacing(inputs.archive.raw_path(document.sha256), durable=True) as scratch:
                 scratch.write_bytes(content)
             turn = removed[document.document_id]
             record = {"turn": turn, "document": document.model_dump(mode="json")}
-            is_new = Journal(inputs.home, _ADDED).add([document.document_id, turn], record)
+            is_new = Journal(inputs.home, ADDED).add([document.document_id, turn], record)
             additions.append(Addition(held.setdefault(document.document_id, document), not is_new))
         _record(inputs, ledger)
     return additions
@@ -124,9 +96,9 @@ def remove_document(inputs: Inputs, ledger: Ledger, id_or_name: str) -> Document
             ids = " or ".join(each.document_id for each in named)
             raise BadInput(f"{len(named)} documents are named {id_or_name!r}; write {ids}")
         document_id = named[0].document_id
-        turn = _times_removed(inputs.home)[document_id]
+        turn = times_removed(inputs.home)[document_id]
         record = {"document_id": document_id, "turn": turn, "removed_at": now().isoformat()}
-        Journal(inputs.home, _REMOVED).add([document_id, turn], record)
+        Journal(inputs.home, REMOVED).add([document_id, turn], record)
         _record(inputs, ledger)
     return named[0]
 

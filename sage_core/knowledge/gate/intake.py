@@ -2,6 +2,7 @@
 
 import hashlib
 from collections.abc import Iterator
+from contextlib import closing
 from typing import Any, get_args
 
 from sage_core.bundle.irregular import INTAKE_SHARE
@@ -96,10 +97,8 @@ def _quoting(bundle: Bundle, read: SourceText, span: tuple[int, int], **edge: An
 
 def stated_in(bundle: Bundle, read: SourceText) -> Iterator[Proposal]:
     for reading in read_shares(bundle, read.text, read.observed_at.year):
-        figure, edge = (
-            reading.figure,
-            {name: getattr(reading, name) for name in ("subject", "relation", "object")},
-        )
+        figure = reading.figure
+        edge = {"subject": reading.subject, "relation": reading.relation, "object": reading.object}
         yield _quoting(
             bundle,
             read,
@@ -154,7 +153,7 @@ def _from_client(bundle: Bundle, draft: Draft, by: str) -> Proposal:
     )
 
 
-def _make_room(inputs: Inputs, proposal: Proposal) -> None:
+def _archive_evidence(inputs: Inputs, proposal: Proposal) -> None:
     """Keep a client's words as a raw file, unless too many wait."""
     waiting = {each.proposal_id for each in proposals(inputs, "pending") if each.origin == "client"}
     if len(waiting - {proposal.proposal_id}) >= MAX_PENDING_FROM_CLIENTS:
@@ -166,9 +165,8 @@ def _make_room(inputs: Inputs, proposal: Proposal) -> None:
 def _admit(inputs: Inputs, proposal: Proposal) -> Queued:
     journal.keep_proposal(inputs.home, proposal)
     apply_rules(inputs, proposal, now())
-    ledger = Ledger(inputs.home)
-    attest_journal(ledger, journal.PROPOSALS, journal.DECISIONS)
-    ledger.close()
+    with closing(Ledger(inputs.home)) as ledger:
+        attest_journal(ledger, journal.PROPOSALS, journal.DECISIONS)
     return proposal_named(inputs, proposal.proposal_id)
 
 
@@ -180,5 +178,5 @@ def propose(inputs: Inputs, draft: Draft, by: str, read: SourceText | None = Non
     if read:
         return _admit(inputs, _from_model(inputs.bundle, draft, by, read))
     proposal = _from_client(inputs.bundle, draft, by)
-    _make_room(inputs, proposal)
+    _archive_evidence(inputs, proposal)
     return _admit(inputs, proposal)

@@ -1,6 +1,7 @@
 """Every proposal in one queue, and the edges on which sources disagree."""
 
 from collections import defaultdict
+from contextlib import closing
 from datetime import datetime
 
 import sqlalchemy as sa
@@ -19,10 +20,8 @@ from sage_core.lake.inputs import Inputs
 
 
 def _found(inputs: Inputs) -> list[Proposal]:
-    ledger = Ledger(inputs.home)
-    with ledger.engine.connect() as connection:
+    with closing(Ledger(inputs.home)) as ledger, ledger.engine.connect() as connection:
         bodies = connection.scalars(sa.select(schema.proposals.c.body).where(schema.LIVE)).all()
-    ledger.close()
     return [Proposal.model_validate_json(body) for body in bodies]
 
 

@@ -2,20 +2,17 @@
 
 import re
 from bisect import bisect_left
-from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from datetime import timedelta
 
-from sage_core.bundle.model import Bundle
 from sage_core.bundle.registry import name_key
 from sage_core.contracts.days import DayRange
 from sage_core.contracts.episode import Verdict
 from sage_core.contracts.signal import TriagedSignal, by_arrival
+from sage_core.knowledge.reporting import incident_memory, stories_before, words_by
 from sage_core.lake.inputs import Inputs
 from sage_core.signals.embedding import embed, missing_files, similarities
-from sage_core.signals.news.stories import stories
-from sage_core.signals.triage import KEPT, triage, triage_table
+from sage_core.signals.triage import KEPT, triage
 
 STANCE_WORDS_FILE = "triage/stance_words.csv"
 _FIGURE = re.compile(r"\d+(?:[.,]\d+)*")
@@ -28,13 +25,6 @@ class Reconciled:
     signal: TriagedSignal
     verdict: Verdict
     earlier: TriagedSignal | None = None  # the report that it confirms, updates or contradicts
-
-
-def stance_words(bundle: Bundle) -> Stances:
-    words: dict[str, set[str]] = defaultdict(set)
-    for record in triage_table(bundle, STANCE_WORDS_FILE, ("stance", "words")):
-        words[record.cells["stance"].lower()].update(name_key(record.cells["words"]))
-    return words
 
 
 def _same_incident(signal: TriagedSignal, other: TriagedSignal) -> bool | None:
@@ -54,20 +44,14 @@ def verdict_on(signal: TriagedSignal, earlier: TriagedSignal, stances: Stances) 
     return "updates" if turned or new_figures or _same_incident(signal, earlier) else "confirms"
 
 
-def _recent_stories(inputs: Inputs, days: DayRange, memory: timedelta) -> list[TriagedSignal]:
-    """Replayed from the archive, so that it does not matter which days were run before."""
-    before = stories(inputs, DayRange(days.first - memory, days.first - timedelta(1))) if memory else []
-    return triage(inputs, before, offline=True)
-
-
 def reconcile(inputs: Inputs, days: DayRange, told: Sequence[TriagedSignal]) -> Iterator[Reconciled]:
     """Each story of `days` routed to `synthesize`, against the likest earlier one on any of its entities."""
     new = {signal.signal_id for signal in told if signal.route == "synthesize"}
     if not new:
         return
-    bundle, stances = inputs.bundle, stance_words(inputs.bundle)
-    memory = timedelta(int(bundle.value("incident_memory_days")))
-    known = by_arrival(each for each in (*_recent_stories(inputs, days, memory), *told) if each.route in KEPT)
+    bundle, stances = inputs.bundle, words_by("stance", STANCE_WORDS_FILE, inputs.bundle)
+    memory, before = incident_memory(bundle), triage(inputs, stories_before(inputs, days), offline=True)
+    known = by_arrival(each for each in (*before, *told) if each.route in KEPT)
     known_on = [signal.available_at.date() for signal in known]
     # Numbered reports are routed by rule, so they come even while the embedding model is missing.
     vectors = None if missing_files() else embed(inputs.home, [s.text or "" for s in known], offline=True)

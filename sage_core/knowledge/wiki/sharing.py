@@ -10,10 +10,11 @@ from contextlib import AbstractContextManager
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from sage_core.contracts.home import Home, put_in_place, remove, replacing
+from sage_core.contracts.home import Home, put_in_place, remove
 from sage_core.contracts.ids import file_sha256
 from sage_core.knowledge.wiki import history
 from sage_core.knowledge.wiki.notes import Page, joined
+from sage_core.knowledge.wiki.vault import read_text, save_text
 
 if TYPE_CHECKING:
     from sage_core.contracts.cluster.mirror import Mirror
@@ -43,21 +44,16 @@ def deleted_files(home: Home, mirror: "Mirror") -> list[Path]:
     return [home.root / name for name in names if mirror.is_deleted(name)]
 
 
-def _text(path: Path) -> str:
-    return path.read_text(encoding="utf-8-sig", errors="surrogateescape")
-
-
 def reconcile(home: Home, mirror: "Mirror") -> None:
     """A page that was edited here while another node changed it keeps the paragraphs of both."""
     remove(*deleted_files(home, mirror))
     for theirs in sorted(mirror.incoming.rglob("*.md")):
         ours = home.root / theirs.relative_to(mirror.incoming)
-        page = Page.parse(ours.relative_to(home.wiki).as_posix().removesuffix(".md"), _text(theirs))
-        text = _text(ours) if ours.exists() else _text(theirs)
+        page = Page.parse(ours.relative_to(home.wiki).as_posix().removesuffix(".md"), read_text(theirs))
+        text = read_text(ours) if ours.exists() else read_text(theirs)
         paragraphs = (page.notes if page.seal else page.body).split("\n\n")
         merged = joined(text, *(paragraph for paragraph in paragraphs if paragraph.strip() not in text))
-        with replacing(ours) as scratch:
-            scratch.write_bytes(merged.encode(errors="surrogateescape"))
+        save_text(ours, merged)
 
 
 def _send(home: Home, paths: Iterable[Path], gone: Iterable[Path] = ()) -> None:

@@ -21,7 +21,7 @@ def lock(home: Home) -> AbstractContextManager[object]:
     return locked(home.root / "wiki.lock")
 
 
-def _read(file: Path) -> str:
+def read_text(file: Path) -> str:
     """Empty if there is no file. Bytes that are not UTF-8 pass through unchanged."""
     try:
         return file.read_text(encoding="utf-8-sig", errors="surrogateescape")
@@ -29,7 +29,7 @@ def _read(file: Path) -> str:
         return ""
 
 
-def _save(file: Path, content: str) -> None:
+def save_text(file: Path, content: str) -> None:
     with replacing(file) as scratch:
         scratch.write_bytes(content.encode(errors="surrogateescape"))
 
@@ -37,7 +37,7 @@ def _save(file: Path, content: str) -> None:
 def install_settings(vault: Path) -> None:
     for name, target in _SETTINGS.items():
         if not (vault / target).exists():
-            _save(vault / target, _read(SHIPPED / "wiki" / "settings" / name))
+            save_text(vault / target, read_text(SHIPPED / "wiki" / "settings" / name))
 
 
 def live_paths(vault: Path) -> Iterator[str]:
@@ -48,7 +48,9 @@ def live_paths(vault: Path) -> Iterator[str]:
 
 def generated_pages(home: Home) -> dict[str, Page]:
     with lock(home):
-        pages = {path: Page.parse(path, _read(home.wiki / f"{path}.md")) for path in live_paths(home.wiki)}
+        pages = {
+            path: Page.parse(path, read_text(home.wiki / f"{path}.md")) for path in live_paths(home.wiki)
+        }
     return {path: page for path, page in pages.items() if page.seal}
 
 
@@ -69,11 +71,11 @@ def _all_notes(vault: Path, path: str, content: str, generated: str = "") -> str
 
 def write_page(vault: Path, path: str, generated: str, recovered: Path | None = None) -> bool:
     file = vault / f"{path}.md"
-    before = _read(file)
+    before = read_text(file)
     notes = _all_notes(vault, path, before, generated)
-    after = compose(path, generated, joined(notes, _read(recovered)) if recovered else notes)
+    after = compose(path, generated, joined(notes, read_text(recovered)) if recovered else notes)
     if after != before:
-        _save(file, after)
+        save_text(file, after)
     if recovered:
         remove(recovered)
     return after != before
@@ -82,12 +84,12 @@ def write_page(vault: Path, path: str, generated: str, recovered: Path | None = 
 def retire_page(vault: Path, path: str) -> bool:
     """Remove a page that the ledger no longer has, unless it is a person's own."""
     file = vault / f"{path}.md"
-    content = _read(file)
+    content = read_text(file)
     if Page.parse(path, content).seal is None:
         return False
     if (notes := _all_notes(vault, path, content)).strip():
         kept = vault / "recovered" / file.name
-        _save(kept, joined(_read(kept), notes))
+        save_text(kept, joined(read_text(kept), notes))
     remove(file)
     note_write("file", file)
     return True
