@@ -6,6 +6,7 @@ import importlib
 import os
 import pkgutil
 import sys
+from typing import Annotated
 
 import typer
 
@@ -17,10 +18,25 @@ app = typer.Typer(
     help="Early warning and decision briefs for oil chokepoints. State lives in SAGE_HOME (~/.sage).",
     pretty_exceptions_enable=False,
     rich_markup_mode=None,
-    context_settings={"help_option_names": ["-h", "--help"]},
+    context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 130},
 )
 for module in pkgutil.iter_modules(commands.__path__, f"{commands.__name__}."):
     app.add_typer(importlib.import_module(module.name).app)
+
+
+def _print_version(asked: bool) -> None:
+    if asked:
+        from importlib.metadata import version
+
+        print(f"sage {version('sage')}")
+        raise typer.Exit
+
+
+@app.callback()
+def _options(
+    _: Annotated[bool, typer.Option("--version", callback=_print_version, help="Show the version.")] = False,
+) -> None:
+    pass
 
 
 def _with_json_last(arguments: list[str]) -> list[str]:
@@ -40,7 +56,9 @@ def main(arguments: list[str] | None = None) -> int:
         note(f"sage: {mistake}")
         return 2
     except typer.TyperException as usage:
-        note(f"sage: {usage.format_message()}")
+        context = getattr(usage, "ctx", None)
+        hint = f" (see `{context.command_path} --help`)" if context else ""
+        note(f"sage: {usage.format_message()}{hint}")
         return 2
     except BrokenPipeError:
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())

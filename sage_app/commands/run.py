@@ -58,11 +58,14 @@ def backfill(
     from sage_core.knowledge.catalog import lake_table
     from sage_core.knowledge.ledger import Ledger
     from sage_core.lake.store import Lake
+    from sage_core.risk.query import any_scored
     from sage_resources.platform import Sage
 
     warnings = run_days(Sage.from_environment(offline=offline), days)
     for warning in warnings:
         note(f"Note: {warning}")
+    if not any_scored(home, days):
+        note("No day could be scored: `sage status` shows why, and `sage import` takes files.")
     result = {
         "days": len(days),
         "from": days.first,
@@ -82,8 +85,8 @@ def backfill(
 def hindcast(window: str, as_json: Json = False) -> None:
     """Feed a past crisis's observed traffic to the models, and compare them with what happened."""
     from sage_app.hindcast_view import show_hindcast
-    from sage_core.response.hindcast import hindcast as compare
-    from sage_core.response.observations import observations
+    from sage_core.response.hindcast.observations import observations
+    from sage_core.response.hindcast.run import hindcast as compare
 
     inputs = open_inputs()
     crisis = window_named(inputs.bundle, window)

@@ -78,8 +78,8 @@ def up(
 @app.command()
 def prepare() -> None:
     """Compile the numerical kernels and download the embedding model, so that first runs are quick."""
-    from sage_core.response.warm_up import compile_kernels
     from sage_core.signals.embedding import download_model
+    from sage_core.upkeep.warm_up import compile_kernels
 
     note("Compiling kernels")
     compile_kernels(load_bundle())

@@ -7,8 +7,9 @@ from datetime import date, datetime
 from sage_core.bundle.model import Bundle
 from sage_core.contracts.days import now, parse_time
 from sage_core.contracts.errors import BadInput, NotFound
+from sage_core.contracts.ids import vessel_id
 from sage_core.contracts.knowledge import Fact
-from sage_core.contracts.risk import NATIONAL_INDEX
+from sage_core.contracts.risk import NATIONAL_INDEX, is_national
 from sage_core.knowledge.rows import fold
 from sage_core.reads.reader import Reader
 
@@ -61,10 +62,10 @@ class View:
         """The id of what bore this name at the time: a ship's later name would give away its renaming."""
         if node := self.reader.registry.find(name):
             return node.entity_id
-        if not self.known_at or fold(name) in ("national", NATIONAL_INDEX):
+        if not self.known_at or is_national(name):
             return self.reader.entity_id(name)
         imo = re.fullmatch(r"(?:imo[\s:]*)?(\d{7})", fold(name))
-        entity_id = f"vessel_imo_{imo[1]}" if imo else name.strip()
+        entity_id = vessel_id(imo[1]) if imo else name.strip()
         if self.reader.ledger.facts(entity_id, known_at=self.known_at):
             return entity_id
         alike = self.reader.entities(name=name, known_at=self.known_at).items if name.strip() else []

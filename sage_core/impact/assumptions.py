@@ -37,10 +37,14 @@ PARAM_RANGES: dict[str, tuple[float, float]] = {
 }
 
 
+def check_range(name: str, value: float, least: float, most: float) -> None:
+    if not least <= value <= most:
+        raise BadInput(f"{name} must be from {least:g} to {most:g}, not {value:g}")
+
+
 def check_params(bundle: Bundle, ranges: dict[str, tuple[float, float]] = PARAM_RANGES) -> None:
     for name, (least, most) in ranges.items():
-        if not least <= bundle.value(name) <= most:
-            raise BadInput(f"{name} is {bundle.value(name):g}, but must be from {least:g} to {most:g}")
+        check_range(name, bundle.value(name), least, most)
 
 
 def cite_param(bundle: Bundle, name: str) -> Assumption:

@@ -27,7 +27,6 @@ class Check:
     description: str
     worst_residual: float  # million barrels
     offending: tuple[Breach, ...]  # the worst few
-    tolerance: float = TOLERANCE_MBBL
 
     @property
     def passed(self) -> bool:

@@ -31,9 +31,8 @@ class Economy:
 
     def output_lost(self, flows: Flows, inventory_days: Floats) -> Singles:
         """Day by sector by path, as a share of normal. Lost exports cost the refiners alone."""
-        refineries = flows.network.refineries
-        run = sum(refinery.run_mbpd for refinery in refineries)
-        home = run - sum(refinery.export_mbpd for refinery in refineries)
+        run = flows.network.run_mbpd
+        home = run - flows.network.export_mbpd
         capacity_lost = np.zeros((flows.conditions.horizon, len(self.sectors)))
         if home > 0:
             capacity_lost[:, self.refining] = np.minimum(flows.home_loss_mbpd / home, 1.0)

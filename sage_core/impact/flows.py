@@ -56,8 +56,7 @@ class Flows:
     @property
     def export_loss_mbpd(self) -> Floats:
         """Products can be moved within the country, so every export stops before home supply is cut."""
-        exports = sum(refinery.export_mbpd for refinery in self.network.refineries)
-        return np.asarray(np.minimum(self.run_cut_mbpd.sum(axis=0), exports))
+        return np.asarray(np.minimum(self.run_cut_mbpd.sum(axis=0), self.network.export_mbpd))
 
     @property
     def home_loss_mbpd(self) -> Floats:

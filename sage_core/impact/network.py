@@ -59,6 +59,15 @@ class Network:
         return sum(refinery.import_mbpd for refinery in self.refineries)
 
     @cached_property
+    def run_mbpd(self) -> float:
+        return sum(refinery.run_mbpd for refinery in self.refineries)
+
+    @cached_property
+    def export_mbpd(self) -> float:
+        """Of refined products."""
+        return sum(refinery.export_mbpd for refinery in self.refineries)
+
+    @cached_property
     def ways(self) -> dict[tuple[int, int], list[int]]:
         """The routes from a terminal to a port, the quickest first."""
         ways = defaultdict(list)

@@ -9,7 +9,7 @@ from sage_core.contracts.estimate import Estimate
 from sage_core.contracts.frozen import Frozen
 from sage_core.impact.learned import learned_on
 from sage_core.lake.inputs import Inputs
-from sage_core.response.first_estimate import first_estimate
+from sage_core.response.first_estimate import exact_estimate
 from sage_core.response.form import Form, stated_scenario
 
 
@@ -38,4 +38,4 @@ def quick_estimate(inputs: Inputs, form: Form, brent_usd_bbl: Mapping[date, floa
             shortfall_mbbl=guess.shortfall_mbbl.p50, basis=guess.basis, estimate=guess, declined=None
         )
     reason = objection(inputs.home, bundle, scenario) or "it was not trained on the shares approved since"
-    return QuickEstimate(**vars(first_estimate(inputs, scenario)), estimate=None, declined=reason)
+    return QuickEstimate(**vars(exact_estimate(bundle, scenario)), estimate=None, declined=reason)

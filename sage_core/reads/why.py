@@ -40,7 +40,6 @@ class _Tracer:
         kinds = {
             "fact": self._fact,
             "signal": self._signal,
-            "sig": self._signal,
             "episode": self._episode,
             "proposal": self._proposal,
             "document": self._document,

@@ -15,10 +15,11 @@ from sage_core.impact.network import Network
 from sage_core.impact.outcome import timed
 from sage_core.impact.relief import Relief
 from sage_core.impact.tornado import tornado
-from sage_core.response import procurement, reserve
 from sage_core.response.case import Case, case_of
 from sage_core.response.finish import finish
+from sage_core.response.procurement import plan as procurement
 from sage_core.response.recheck import audit_cargoes, audit_reserve
+from sage_core.response.reserve import plan as reserve
 from sage_core.response.stopwatch import compute_timings
 
 STAGES = ("flows", "price", "ario", "tornado", "procurement", "reserve")

@@ -26,7 +26,7 @@ def first_estimates(home: Home, bundle: Bundle, scenarios: Sequence[Scenario]) -
     from sage_core.impact.surrogate.estimate import estimate
 
     return [
-        FirstEstimate(guess.shortfall_mbbl.p50, guess.basis) if guess else _exact(bundle, scenario)
+        FirstEstimate(guess.shortfall_mbbl.p50, guess.basis) if guess else exact_estimate(bundle, scenario)
         for scenario, guess in zip(scenarios, estimate(home, bundle, scenarios), strict=True)
     ]
 
@@ -36,11 +36,12 @@ def first_estimate(inputs: Inputs, scenario: Scenario) -> FirstEstimate:
     from sage_core.response.case import case_of
 
     bundle = case_of(inputs.bundle, scenario).bundle
-    # The surrogate has only seen ports that take the national mix.
-    return _exact(bundle, scenario) if bundle.learned else first_estimates(inputs.home, bundle, [scenario])[0]
+    if bundle.learned:  # the surrogate has only seen ports that take the national mix
+        return exact_estimate(bundle, scenario)
+    return first_estimates(inputs.home, bundle, [scenario])[0]
 
 
-def _exact(bundle: Bundle, scenario: Scenario) -> FirstEstimate:
+def exact_estimate(bundle: Bundle, scenario: Scenario) -> FirstEstimate:
     from sage_core.impact.flows import simulate_flows
     from sage_core.impact.network import build_network
 

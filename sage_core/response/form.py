@@ -11,10 +11,11 @@ from sage_core.bundle.model import Bundle
 from sage_core.contracts.bands import at_least
 from sage_core.contracts.days import check_partition, now, parse_day
 from sage_core.contracts.errors import BadInput
-from sage_core.contracts.home import Home, remove, replacing
+from sage_core.contracts.home import Home, remove, write_text
 from sage_core.contracts.scenario import Known, Scenario
+from sage_core.impact.assumptions import check_range
 from sage_core.lake.inputs import Inputs
-from sage_core.response.overrides import check_range, parse_overrides, with_overrides
+from sage_core.response.overrides import parse_overrides, with_overrides
 from sage_core.response.whatif import build_scenario
 
 # What a person may state in place of what was known, and the values that make sense.
@@ -64,8 +65,7 @@ def saved_form(home: Home, name: str) -> Form:
 def save_form(home: Home, name: str, form: Form) -> None:
     if saved_forms(home).get(name.lower(), form) != form:
         raise BadInput(f"another what-if is saved as {name}; discard it first, or choose another name")
-    with replacing(_form_path(home, name)) as scratch:
-        scratch.write_text(form.model_dump_json(exclude_defaults=True), encoding="utf-8")
+    write_text(_form_path(home, name), form.model_dump_json(exclude_defaults=True))
 
 
 def forget_form(home: Home, name: str) -> None:

@@ -7,7 +7,7 @@ from difflib import get_close_matches
 from sage_core.bundle.model import Bundle
 from sage_core.contracts.errors import BadInput
 from sage_core.contracts.ids import digest
-from sage_core.impact.assumptions import PARAM_RANGES
+from sage_core.impact.assumptions import PARAM_RANGES, check_range
 
 SET_BY_HAND = "Set for this what-if"
 
@@ -37,11 +37,6 @@ RANGES: dict[str, tuple[float, float]] = {
     "crisis_swing_share": (0, 1),
     "crisis_swing_days": (1, 365),
 }
-
-
-def check_range(name: str, value: float, least: float, most: float) -> None:
-    if not least <= value <= most:
-        raise BadInput(f"{name} must be from {least:g} to {most:g}, not {value:g}")
 
 
 def with_overrides(bundle: Bundle, overrides: Mapping[str, float]) -> Bundle:

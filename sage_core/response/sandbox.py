@@ -7,7 +7,7 @@ from pathlib import Path
 
 from sage_core.contracts.brief import Brief, Status
 from sage_core.contracts.errors import BadInput
-from sage_core.contracts.home import Home, remove, replacing
+from sage_core.contracts.home import Home, remove, write_text
 from sage_core.contracts.scenario import Scenario
 from sage_core.knowledge.ledger import Ledger
 from sage_core.lake.inputs import Inputs
@@ -35,8 +35,7 @@ def _scenario_path(home: Home, scenario_id: str) -> Path:
 def save_scenario(inputs: Inputs, scenario: Scenario) -> str:
     """Keep a what-if for its sandbox run, and return its id."""
     scenario_id = scenario.scenario_id(inputs.bundle.digest)
-    with replacing(_scenario_path(inputs.home, scenario_id)) as scratch:
-        scratch.write_text(scenario.model_dump_json(), encoding="utf-8")
+    write_text(_scenario_path(inputs.home, scenario_id), scenario.model_dump_json())
     return scenario_id
 
 

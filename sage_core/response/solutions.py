@@ -8,7 +8,7 @@ from pathlib import Path
 from pydantic import BaseModel, ValidationError
 
 from sage_core.contracts.brief import Solution
-from sage_core.contracts.home import Home, remove, replacing
+from sage_core.contracts.home import Home, remove, write_text
 from sage_core.contracts.ids import digest
 from sage_core.signals.code_version import code_version
 
@@ -38,8 +38,7 @@ def kept_solution(home: Home, fingerprint: str) -> Kept | None:
 
 
 def keep_solution(home: Home, fingerprint: str, kept: Kept) -> None:
-    with replacing(solution_path(home, fingerprint)) as scratch:
-        scratch.write_text(kept.model_dump_json(), encoding="utf-8")
+    write_text(solution_path(home, fingerprint), kept.model_dump_json())
 
 
 def drop_other_versions(home: Home) -> None:

@@ -98,7 +98,7 @@ def _check_cut(supplier: Node, mbpd: float) -> None:
 
 def _checked_days(days: float | None) -> int:
     if days is None:
-        raise BadInput("say how many days the disruption lasts")
+        raise BadInput("say how many days the disruption lasts (--days)")
     if not 1 <= days <= MAX_SCENARIO_DAYS or days != int(days):
         raise BadInput(f"days must be a whole number from 1 to {MAX_SCENARIO_DAYS}, not {days}")
     return int(days)

@@ -45,3 +45,9 @@ def risk_between(
 
 def scored_days(home: Home) -> list[date]:
     return [date.fromisoformat(path.stem) for path in Lake(home.lake).files(RISK_SCORES)]
+
+
+def any_scored(home: Home, days: DayRange) -> bool:
+    with connect() as connection:
+        known = f"FROM ({select_risk(connection, home, days)}) WHERE score IS NOT NULL LIMIT 1"
+        return connection.execute(known).fetchone() is not None

@@ -6,7 +6,7 @@ from typing import TypeVar
 
 from pydantic import BaseModel
 
-from sage_core.contracts.home import Home, replacing
+from sage_core.contracts.home import Home, write_text
 
 Report = TypeVar("Report", bound=BaseModel)
 
@@ -16,10 +16,9 @@ def report_path(home: Home, kind: type[BaseModel], suffix: str = "json") -> Path
 
 
 def save_report(home: Home, report: BaseModel, page: str | None = None) -> None:
-    for suffix, text in {"json": report.model_dump_json(indent=1), "html": page}.items():
-        if text is not None:
-            with replacing(report_path(home, type(report), suffix)) as scratch:
-                scratch.write_text(text, encoding="utf-8")
+    write_text(report_path(home, type(report)), report.model_dump_json(indent=1))
+    if page is not None:
+        write_text(report_path(home, type(report), "html"), page)
 
 
 def read_report(home: Home, kind: type[Report], known_at: datetime | None = None) -> Report | None:

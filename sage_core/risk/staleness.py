@@ -15,7 +15,7 @@ import duckdb
 
 from sage_core.bundle.kept import editions
 from sage_core.contracts.days import FIRST_DAY, DayRange
-from sage_core.contracts.home import Home, locked, replacing
+from sage_core.contracts.home import Home, locked, replacing, write_text
 from sage_core.contracts.ids import digest
 from sage_core.feeds.catalog import FEED_NAMES
 from sage_core.feeds.history import MODEL_OF_FEED, history
@@ -41,8 +41,7 @@ def _row_hashes(inputs: Inputs, feed: str) -> dict[str, int]:
     with connect() as connection:
         connection.register("known", history(inputs, feed))
         hashes = dict(connection.execute(_ROW_HASHES).fetchall())
-    with replacing(path) as scratch:
-        scratch.write_text(json.dumps({stamp: hashes}), encoding="utf-8")
+    write_text(path, json.dumps({stamp: hashes}))
     return hashes
 
 

@@ -1,1 +1,1 @@
-"""Looking after a home: backups, retention and bundle upgrades."""
+"""Looking after a home: checks, repairs, backups, retention and bundle upgrades."""

@@ -5,6 +5,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from sage_app.api.jobs import survey
 from sage_core.contracts.days import DayRange, end_of, now
 from sage_core.contracts.errors import BadInput
 from sage_core.contracts.scenario import Known, Learned, Scenario, Shock
@@ -174,12 +175,15 @@ def test_scores_and_briefs_use_an_approval_from_its_day_on_and_never_before(inpu
     mark_materialised(inputs.home, input_versions(inputs, days(95, 115)))
     decide(inputs, late.proposal_id, True, "someone")
     assert (crisis(), stale_days(inputs)) == ((rows, scenarios), [])
+    assert survey(inputs.home).pipeline.stale == []
     decide(inputs, early.proposal_id, True, "someone", as_of=end_of(day(105)))
     assert stale_days(inputs) == list(days(105, 115))
+    assert survey(inputs.home).pipeline.stale == [days(105, 115)]
     pairs = [
         (was, row) for was, row in zip(rows, crisis()[0], strict=True) if row["entity_id"] == "port_sikka"
     ]
     assert [row["day"] for was, row in pairs if row["score"] != was["score"]] == list(days(105, 115))
+    assert survey(inputs.home).pipeline.stale == [days(105, 115)]
     assert next(row for _, row in pairs if row["day"] == day(105))["available_at"] == end_of(day(105))
     (earliest,) = [
         p for p in read(inputs, ledger, (day(82), "Mundra's Hormuz share is 5%")) if "mundra" in p.object

@@ -1,6 +1,7 @@
 import csv
 import subprocess
 import sys
+from importlib.metadata import version
 
 import pytest
 
@@ -121,3 +122,13 @@ def test_read_commands_load_no_heavy_library_and_leave_the_ledger_whole(tmp_path
     loaded = subprocess.check_output([sys.executable, "-c", script, *arguments.split()], text=True).split()
     assert not {"dagster", "pandas", "numba", "ortools", "httpx"} & set(loaded)
     assert not list(tmp_path.glob("*-wal"))
+
+
+def test_a_backfill_with_nothing_to_go_on_says_so(sage):
+    outcome = sage.run("backfill", "--from", day(-9), "--to", day(-9), "--offline")
+    assert (outcome.code, "No day could be scored" in outcome.err) == (0, True)
+
+
+def test_it_tells_its_version_and_where_help_is(sage):
+    assert sage.run("--version").out == f"sage {version('sage')}\n"
+    assert "`sage bundle --help`" in sage.run("bundle").err

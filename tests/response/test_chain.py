@@ -20,8 +20,8 @@ from sage_core.impact.flows import simulate_flows
 from sage_core.impact.network import build_network
 from sage_core.response.chain import solve
 from sage_core.response.export import cargo_csv
+from sage_core.response.procurement.topsis import closeness
 from sage_core.response.recheck import audit_cargoes, audit_reserve
-from sage_core.response.topsis import closeness
 from sage_core.response.whatif import build_scenario
 
 

@@ -6,8 +6,8 @@ import pytest
 
 from sage_core.contracts.errors import BadInput
 from sage_core.contracts.hindcast import Observed
-from sage_core.response.hindcast import hindcast
-from sage_core.response.observed import observed_scenario
+from sage_core.response.hindcast.run import hindcast
+from sage_core.response.hindcast.scenario import observed_scenario
 
 
 @pytest.fixture(scope="module")

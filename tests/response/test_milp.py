@@ -5,9 +5,9 @@ import numpy as np
 import pytest
 
 from sage_core.impact.parts import Offer, Route
-from sage_core.response import milp
-from sage_core.response.lanes import Lane, Limit, Market, Source, Vessel
-from sage_core.response.schedule import schedule
+from sage_core.response.procurement import milp
+from sage_core.response.procurement.lanes import Lane, Limit, Market, Source, Vessel
+from sage_core.response.procurement.schedule import schedule
 
 DAYS = 30
 EDGES = [10, 20, 30]

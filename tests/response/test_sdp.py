@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 from quantecon.markov import DiscreteDP, backward_induction
 
-from sage_core.response.sdp import Problem, backward, best_fixed_schedule, evaluate, solve_within
+from sage_core.response.reserve.sdp import Problem, backward, best_fixed_schedule, evaluate, solve_within
 
 MOVES = np.array([0, -1, 1, 2, 3])
 OVER = 0

@@ -8,11 +8,13 @@ from sage_core.knowledge.graph import sync_graph
 from sage_core.knowledge.ledger import Ledger
 from sage_core.knowledge.structure import load_bundle_facts
 from sage_core.knowledge.wiki.vault import write_page
-from sage_core.response import procurement, publish, reserve
+from sage_core.response import publish
 from sage_core.response.chain import solve
 from sage_core.response.form import Form, as_known, stated_scenario
 from sage_core.response.isolation import speculating, trespasses
 from sage_core.response.overrides import RANGES
+from sage_core.response.procurement import plan as procurement
+from sage_core.response.reserve import plan as reserve
 from tests import series
 from tests.series import day
 

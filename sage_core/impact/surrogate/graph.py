@@ -149,12 +149,11 @@ def _refinery_nodes(network: Network) -> Nodes:
 
 
 def _nation_node(network: Network) -> Nodes:
-    run = sum(refinery.run_mbpd for refinery in network.refineries)
     piped = sum(pipeline.spare_mbpd for pipeline in network.pipelines)
     return {
         "the nation": {
-            "imported share": network.import_mbpd / run,
-            "exported share": sum(refinery.export_mbpd for refinery in network.refineries) / run,
+            "imported share": network.import_mbpd / network.run_mbpd,
+            "exported share": network.export_mbpd / network.run_mbpd,
             "spare bypass": piped / network.import_mbpd,
         }
     }

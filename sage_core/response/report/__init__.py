@@ -1,1 +1,1 @@
-"""A brief as one self-contained HTML page."""
+"""Self-contained HTML pages and their charts: a brief, a comparison, the backtest."""

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from sage_core.contracts.brief import Brief
 from sage_core.contracts.errors import BadInput
-from sage_core.contracts.home import Home, replacing
+from sage_core.contracts.home import Home, write_text
 from sage_core.contracts.ids import digest
 from sage_core.contracts.impact import Impact
 from sage_core.response.report.charts import Bar, BarChart, LineChart, Series, bar_chart, line_chart
@@ -91,6 +91,5 @@ def write_comparison(home: Home, briefs: Sequence[Brief]) -> Path:
         briefs=letters, tables=side_by_side(briefs), lines=over_time(letters), bars=totals(letters)
     )
     path = home.root / "comparisons" / f"{digest([brief.scenario_id for brief in briefs])[:12]}.html"
-    with replacing(path) as scratch:
-        scratch.write_text(page, encoding="utf-8")
+    write_text(path, page)
     return path

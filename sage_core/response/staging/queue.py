@@ -5,7 +5,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from sage_core.contracts.futures import Future
-from sage_core.contracts.home import Home, locked, replacing
+from sage_core.contracts.home import Home, locked, write_text
 from sage_core.lake.inputs import Inputs
 from sage_core.response.solutions import solution_path
 
@@ -36,7 +36,7 @@ def enqueue(inputs: Inputs, futures: Iterable[Future]) -> None:
         for future in futures:
             if future.fingerprint not in held:
                 held.add(future.fingerprint)
-                with replacing(
-                    future_path(home, future.scenario.scenario_id(inputs.bundle.digest))
-                ) as scratch:
-                    scratch.write_text(future.model_dump_json(), encoding="utf-8")
+                write_text(
+                    future_path(home, future.scenario.scenario_id(inputs.bundle.digest)),
+                    future.model_dump_json(),
+                )

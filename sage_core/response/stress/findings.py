@@ -28,7 +28,7 @@ _MOST_CHECKS = 3000
 
 
 def break_mbbl(network: Network) -> float:
-    return network.params["stress_break_run_days"] * sum(each.run_mbpd for each in network.refineries)
+    return network.params["stress_break_run_days"] * network.run_mbpd
 
 
 def target_label(target: Target) -> str:

@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from sage_core.contracts.home import Home, replacing
+from sage_core.contracts.home import Home, write_text
 from sage_core.contracts.ids import stable_id
 from sage_core.contracts.stress import StressReport
 from sage_core.response.report.charts import Bar, bar_chart
@@ -21,12 +21,8 @@ def stress_html(report: StressReport) -> str:
 def publish_stress(home: Home, report: StressReport) -> Path:
     """The page's path. It is named for its content, and no live state is touched."""
     page = home.root / "stress" / f"{stable_id('stress', report.model_dump(mode='json'))}.html"
-    for path, text in {
-        page.with_suffix(".json"): report.model_dump_json(),
-        page: stress_html(report),
-    }.items():
-        with replacing(path) as scratch:
-            scratch.write_text(text, encoding="utf-8")
+    write_text(page.with_suffix(".json"), report.model_dump_json())
+    write_text(page, stress_html(report))
     return page
 
 

@@ -12,7 +12,7 @@ from pydantic import BaseModel, Field
 from sage_core.bundle.model import Bundle
 from sage_core.contracts.days import now
 from sage_core.contracts.errors import SageError
-from sage_core.contracts.home import Home, replacing
+from sage_core.contracts.home import Home, replacing, write_text
 from sage_core.impact.economy import read_economy
 from sage_core.impact.network import Network, build_network
 from sage_core.impact.surrogate.accuracy import errors
@@ -118,8 +118,7 @@ def put_to_use(home: Home, trained: Trained) -> Path:
     """Earlier models stay, so that the hash in an old estimate still names a file."""
     card = trained.card
     path = models_folder(home) / f"{card.trained_at:%Y%m%dT%H%M%S%f}-{card.sha256[:12]}.onnx"
-    with replacing(path.with_suffix(".json")) as scratch:
-        scratch.write_text(card.model_dump_json(indent=2) + "\n", encoding="utf-8")
+    write_text(path.with_suffix(".json"), card.model_dump_json(indent=2) + "\n")
     with replacing(path) as scratch:
         scratch.write_bytes(trained.weights)
     return path

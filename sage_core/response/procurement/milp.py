@@ -15,8 +15,8 @@ import numpy as np
 from ortools.linear_solver import pywraplp
 
 from sage_core.contracts.errors import SageError
-from sage_core.response.lanes import BLEND_LIMITS, TOLERANCE_MBBL, Column, Market, Slot, Vessel
-from sage_core.response.rounding import first_plan
+from sage_core.response.procurement.lanes import BLEND_LIMITS, TOLERANCE_MBBL, Column, Market, Slot, Vessel
+from sage_core.response.procurement.rounding import first_plan
 
 # A problem with this few integer variables is solved whole, to proven optimality.
 EXACT_VARIABLES = 30

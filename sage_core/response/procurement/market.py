@@ -14,8 +14,8 @@ from sage_core.contracts.scenario import Scenario
 from sage_core.impact.conditions import barred_suppliers
 from sage_core.impact.flows import Flows
 from sage_core.impact.parts import Floats, Offer, Pipeline, Route
-from sage_core.response.blend import blends
-from sage_core.response.lanes import TOLERANCE_MBBL, Lane, Limit, Market, Source, Vessel
+from sage_core.response.procurement.blend import blends
+from sage_core.response.procurement.lanes import TOLERANCE_MBBL, Lane, Limit, Market, Source, Vessel
 
 
 @dataclass(frozen=True)

@@ -12,10 +12,10 @@ from sage_core.impact.flows import Flows
 from sage_core.impact.network import Network
 from sage_core.impact.parts import Floats, Ints
 from sage_core.impact.relief import Draw
-from sage_core.response import sdp
-from sage_core.response.caverns import Caverns
-from sage_core.response.lanes import TOLERANCE_MBBL
-from sage_core.response.outlook import OVER, STATED, STATES, Outlook, outlook
+from sage_core.response.procurement.lanes import TOLERANCE_MBBL
+from sage_core.response.reserve import sdp
+from sage_core.response.reserve.caverns import Caverns
+from sage_core.response.reserve.outlook import OVER, STATED, STATES, Outlook, outlook
 
 PARAMS = (
     "buffer_threshold_days",
@@ -79,12 +79,8 @@ def plan_reserve(unaided: Flows, aided: Flows, scenario: Scenario, brent_usd_bbl
     return Released(reserve, tuple(draws))
 
 
-def _run_mbpd(network: Network) -> float:
-    return sum(refinery.run_mbpd for refinery in network.refineries)
-
-
 def _buffer_mbbl(network: Network) -> float:
-    return network.params["buffer_threshold_days"] * _run_mbpd(network)
+    return network.params["buffer_threshold_days"] * network.run_mbpd
 
 
 def bellman_problem(
@@ -108,7 +104,7 @@ def bellman_problem(
     volume = moves * step
     short = np.maximum(future.gaps.sum(axis=2).T[:, :, None] - np.clip(volume, 0, reach[:, :, None]), 0)
     # The surplus that buyers lose under a straight demand curve.
-    move_cost = brent_usd_bbl * short**2 / (2 * abs(params["demand_elasticity_low"]) * _run_mbpd(network))
+    move_cost = brent_usd_bbl * short**2 / (2 * abs(params["demand_elasticity_low"]) * network.run_mbpd)
     premium = params["refill_cost_premium_pct"] * brent_usd_bbl
     move_cost += premium * np.maximum(-volume, 0)
     move_cost[:, OVER + 1 :, moves < 0] = np.inf

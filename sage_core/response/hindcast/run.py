@@ -19,7 +19,7 @@ from sage_core.impact.flows import Flows, simulate_flows
 from sage_core.impact.network import build_network
 from sage_core.impact.parts import Floats
 from sage_core.response.chain import make_plan
-from sage_core.response.observed import network_then, observed_scenario, window_inputs
+from sage_core.response.hindcast.scenario import network_then, observed_scenario, window_inputs
 
 IMPORTS_PARAM = "crude_imports_"
 

@@ -5,8 +5,8 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from sage_core.response.lanes import TOLERANCE_MBBL, Market, Shipment
-from sage_core.response.milp import Order
+from sage_core.response.procurement.lanes import TOLERANCE_MBBL, Market, Shipment
+from sage_core.response.procurement.milp import Order
 
 
 def schedule(market: Market, edges: Sequence[int], orders: Sequence[Order]) -> list[Shipment]:

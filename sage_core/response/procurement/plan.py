@@ -11,11 +11,11 @@ from sage_core.impact.flows import Flows, simulate_flows
 from sage_core.impact.network import Network
 from sage_core.impact.price import brent_path
 from sage_core.impact.relief import Delivery, Relief
-from sage_core.response.lanes import Market, Shipment
-from sage_core.response.market import survey
-from sage_core.response.milp import Purchase, RowKey, buy
-from sage_core.response.ranking import lane_ids, rank
-from sage_core.response.schedule import schedule
+from sage_core.response.procurement.lanes import Market, Shipment
+from sage_core.response.procurement.market import survey
+from sage_core.response.procurement.milp import Purchase, RowKey, buy
+from sage_core.response.procurement.ranking import lane_ids, rank
+from sage_core.response.procurement.schedule import schedule
 
 PARAMS = (
     "cargo_notice_days",

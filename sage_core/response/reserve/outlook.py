@@ -9,7 +9,7 @@ import numpy as np
 from sage_core.contracts.scenario import Scenario
 from sage_core.impact.flows import Flows
 from sage_core.impact.parts import Floats, Ints
-from sage_core.response.lanes import TOLERANCE_MBBL
+from sage_core.response.procurement.lanes import TOLERANCE_MBBL
 
 OVER, EASED, STATED, WORSE = STATES = range(4)
 

@@ -8,8 +8,8 @@ import numpy as np
 from sage_core.contracts.brief import Alternative
 from sage_core.impact.network import Network
 from sage_core.impact.parts import Floats
-from sage_core.response.lanes import Lane, Market, Shipment
-from sage_core.response.topsis import closeness
+from sage_core.response.procurement.lanes import Lane, Market, Shipment
+from sage_core.response.procurement.topsis import closeness
 
 CRITERIA = ("cost", "lead_time", "grade_compatibility", "corridor_risk")
 HIGHER_IS_BETTER = np.array([False, False, True, False])

@@ -11,7 +11,7 @@ import numpy as np
 
 from sage_core.contracts.kernel import kernel
 from sage_core.impact.parts import Floats, Ints
-from sage_core.response.lanes import Column, Market
+from sage_core.response.procurement.lanes import Column, Market
 
 ROUNDS = 1500
 REMOVED_A_ROUND = 5

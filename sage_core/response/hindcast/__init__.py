@@ -1,0 +1,1 @@
+"""The models run on a past crisis, beside what happened."""

@@ -1,0 +1,1 @@
+"""Which replacement cargoes to buy, from whom and by which route."""

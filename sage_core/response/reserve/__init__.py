@@ -1,0 +1,1 @@
+"""When to draw on the strategic reserve, and when to refill it."""
