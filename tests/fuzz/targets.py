@@ -16,8 +16,9 @@ from sage_core.knowledge.documents.outline import passages
 from sage_core.knowledge.documents.reading import read_document
 from sage_core.knowledge.wiki.markdown import linked_pages
 from sage_core.knowledge.wiki.notes import Page, compose
-from sage_core.reading import values
+from sage_core.reading.numbers import parse_numbers
 from sage_core.reading.tabular import read_rows
+from sage_core.reading.times import parse_days, parse_times
 from tests.fuzz import seeds
 
 _PAGE, _GENERATED = "corridors/hormuz", "# Hormuz\n\nIt feeds [[ports/sikka|Sikka]].\n"
@@ -38,7 +39,7 @@ def _table(folder, content):
     sheet = read_rows(folder / "table.csv", "table")
     list(sheet), sheet.misshapen()
     for column in sheet.columns:
-        for parse in (values.parse_numbers, values.parse_days, values.parse_times):
+        for parse in (parse_numbers, parse_days, parse_times):
             with suppress(BadInput):
                 parse(sheet.column(column))
 
