@@ -8,6 +8,7 @@ from hypothesis import settings
 
 from sage_core.contracts.home import Home
 from sage_core.knowledge.graph import GraphSettings, graph_session
+from sage_core.lake.inputs import Inputs
 from tests.isolation import isolated
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=40)
@@ -39,6 +40,11 @@ def bundle():
     from sage_core.bundle.loader import load_bundle
 
     return load_bundle()
+
+
+@pytest.fixture
+def inputs(home, bundle):
+    return Inputs(home, bundle)
 
 
 @pytest.fixture

@@ -14,16 +14,10 @@ from sage_core.feeds.ais.collector import run_collector
 from sage_core.feeds.ais.connection import retry_delay
 from sage_core.feeds.ais.settings import why_off
 from sage_core.feeds.attempts import last_attempt
-from sage_core.lake.inputs import Inputs
 from sage_core.signals.ais.activity import activity
 from sage_core.signals.ais.detect import detect
 from tests.ais.seas import EVER, HORMUZ, START, archived, as_csv, fleet
 from tests.aisstream_server import KEY, aisstream_server, position, static
-
-
-@pytest.fixture
-def inputs(home, bundle):
-    return Inputs(home, bundle)
 
 
 @pytest.fixture

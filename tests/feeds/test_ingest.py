@@ -26,11 +26,6 @@ GOOD = "day,gprd\n2024-01-01,100.5\n2024-01-02,120\n"
 DAYS = DayRange(date(2024, 1, 1), date(2024, 1, 2))
 
 
-@pytest.fixture
-def inputs(home, bundle):
-    return Inputs(home, bundle)
-
-
 def test_an_import_keeps_the_file_its_rows_and_its_rejects(inputs, tmp_path):
     file = raw(tmp_path / "a.csv", GOOD + "2024-01-03,high\n")
     result = import_files(inputs, GPR, [file])

@@ -16,11 +16,6 @@ def no_pauses(monkeypatch):
 
 
 @pytest.fixture
-def inputs(home, bundle):
-    return Inputs(home, bundle)
-
-
-@pytest.fixture
 def new_inputs(tmp_path_factory, bundle):
     return lambda: Inputs(Home.open(tmp_path_factory.mktemp("home")), bundle)
 

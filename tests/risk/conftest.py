@@ -1,12 +1,6 @@
 import pytest
 
-from sage_core.lake.inputs import Inputs
 from tests.risk.world import three_crises
-
-
-@pytest.fixture
-def inputs(home, bundle):
-    return Inputs(home, bundle)
 
 
 @pytest.fixture(scope="session")
