@@ -1,7 +1,10 @@
 """Daily partitions as Parquet files: one file a table and day, swapped in atomically."""
 
+import os
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from datetime import date
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -12,17 +15,27 @@ from sage_core.contracts.tables import Table
 from sage_core.lake.engine import connect, scan
 
 if TYPE_CHECKING:
+    import numpy as np
     import pyarrow as pa
+    from numpy.typing import NDArray
+
+
+def _days_of(rows: "pa.Table") -> "NDArray[np.datetime64]":
+    days: NDArray[np.datetime64] = rows["available_at"].to_numpy().astype("datetime64[D]")
+    return days
+
+
+def _in_order_of_days(rows: "pa.Table") -> "pa.Table":
+    days = _days_of(rows)
+    return rows if (days[:-1] <= days[1:]).all() else rows.take(days.argsort(kind="stable"))
 
 
 def split_by_day(rows: "pa.Table") -> "dict[date, pa.Table]":
     """Rows by their partition, which is the day they became available."""
     import numpy as np
 
-    days = rows["available_at"].to_numpy().astype("datetime64[D]")
-    order = np.argsort(days, kind="stable")
-    ordered = rows.take(order)
-    found, starts, counts = np.unique(days[order], return_index=True, return_counts=True)
+    ordered = _in_order_of_days(rows)
+    found, starts, counts = np.unique(_days_of(ordered), return_index=True, return_counts=True)
     return {
         day: ordered.slice(start, count)
         for day, start, count in zip(found.tolist(), starts.tolist(), counts.tolist(), strict=True)
@@ -47,25 +60,22 @@ class Lake:
         with connect() as connection:
             return connection.sql(self.select(table, days)).to_arrow_table().cast(table.arrow_schema)
 
-    def write(self, table: Table, days: DayRange, rows: "pa.Table") -> None:
-        """Replace these days. A day without rows has no file."""
+    def write(self, table: Table, days: DayRange, rows: "pa.Table") -> "pa.Table":
+        """Replace these days, and give what `read` now would. A day without rows has no file."""
         import pyarrow.parquet as pq
 
         schema = table.arrow_schema
-        by_day = split_by_day(rows.select(schema.names).cast(schema))
+        stored = _in_order_of_days(rows.select(schema.names).cast(schema))
+        by_day = split_by_day(stored)
         if strays := [day for day in by_day if day not in days]:
             raise ValueError(f"{table.name} has rows for {strays[0]}, outside {days}")
+        write = partial(pq.write_table, write_statistics=False, store_schema=False, write_page_checksum=True)
         folder = self.folder(table)
         self.root.mkdir(parents=True, exist_ok=True)
         with scratch_folder(self.root) as scratch:
-            for day, part in by_day.items():
-                pq.write_table(
-                    part,
-                    scratch / str(day),
-                    write_statistics=False,
-                    store_schema=False,
-                    write_page_checksum=True,
-                )
+            with ThreadPoolExecutor(os.cpu_count()) as threads:
+                list(threads.map(lambda day: write(by_day[day], scratch / str(day)), by_day))
             put_in_place(
                 {folder / f"{day}.parquet": scratch / str(day) if day in by_day else None for day in days}
             )
+        return stored

@@ -2,11 +2,12 @@
 
 import os
 import sqlite3
-from collections.abc import Callable, Sequence
+from collections import ChainMap
+from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
 from functools import cache, partial
-from itertools import islice
+from itertools import groupby, islice
 from pathlib import Path
 
 import numpy as np
@@ -74,12 +75,23 @@ class _Encoder:
             folder / "onnx/model.onnx", options, providers=["CPUExecutionProvider"]
         )
 
-    def encode(self, text: str) -> Vectors:
-        """One text a call: padding to a neighbour's length would move the last digits."""
-        ids = np.array([self.pieces(text[:MAX_CHARS]).ids], np.int64)
+    def batches(self, texts: Sequence[str]) -> Iterator[dict[str, list[int]]]:
+        """Texts with their pieces, equally many in a batch: padding would move the last digits."""
+        pieces = {text: self.pieces(text[:MAX_CHARS]).ids for text in texts}
+        for length, group in groupby(sorted(pieces.items(), key=_length), _length):
+            while batch := dict(islice(group, MAX_PIECES // length)):
+                yield batch
+
+    def encode(self, batch: dict[str, list[int]]) -> dict[str, Vectors]:
+        ids = np.array(list(batch.values()), np.int64)
         given = {"input_ids": ids, "attention_mask": np.ones_like(ids), "token_type_ids": np.zeros_like(ids)}
-        mean = self.session.run(None, given)[0][0].mean(axis=0, dtype=np.float64)
-        return np.asarray(mean / np.linalg.norm(mean), np.float32)
+        means = self.session.run(None, given)[0].mean(axis=1, dtype=np.float64)
+        units = (np.asarray(mean / np.linalg.norm(mean), np.float32) for mean in means)
+        return dict(zip(batch, units, strict=True))
+
+
+def _length(text_and_pieces: tuple[str, list[int]]) -> int:
+    return len(text_and_pieces[1])
 
 
 @cache
@@ -103,7 +115,8 @@ def _open_cache(home: Home, shared: bool) -> sqlite3.Connection:
 
 def embed_once(folder: Path, text: str) -> Vectors:
     """The unit vector of a text that is not worth keeping, such as a query."""
-    return _load(folder).encode(text)
+    encoder = _load(folder)
+    return encoder.encode(next(encoder.batches([text])))[text]
 
 
 def cached_vectors(
@@ -125,7 +138,9 @@ def cached_vectors(
             for text, key in keys.items()
             for row in database.execute("SELECT vector FROM vectors WHERE key = ?", (key,))
         }
-        missing = iter([text for text in keys if text not in vectors])
+        missing = iter(
+            sorted((text for text in keys if text not in vectors), key=len)
+        )  # like ones batch well
         while new := list(islice(missing, _BATCH)):
             vectors.update(zip(new, compute([text[:MAX_CHARS] for text in new]), strict=True))
             with database:
@@ -139,9 +154,11 @@ def embed(home: Home, texts: Sequence[str], *, offline: bool = False, shared: bo
     folder = download_model(offline=offline)
 
     def compute(new: Sequence[str]) -> list[bytes]:
+        encoder = _load(folder)
         # ONNX Runtime lets go of the interpreter, and whole texts a thread keep the digits the same.
         with ThreadPoolExecutor(os.cpu_count()) as threads:
-            return [vector.tobytes() for vector in threads.map(_load(folder).encode, new)]
+            found = ChainMap(*threads.map(encoder.encode, encoder.batches(new)))
+        return [found[text].tobytes() for text in new]
 
     vectors = cached_vectors(home, str(folder), texts, compute, shared=shared)
     return np.frombuffer(b"".join(vectors), np.float32).reshape(-1, DIMENSIONS)

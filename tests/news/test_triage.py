@@ -64,7 +64,7 @@ def test_text_is_routed_by_meaning(inputs, model):
 
 
 def test_a_vector_does_not_depend_on_its_batch(new_inputs, model):
-    texts = [*ROUTES, "tanker " * 5000]
+    texts = [*ROUTES, "tanker " * 5000, *(f"{ships} tankers wait off Fujairah" for ships in range(20))]
     together = embedding.embed(new_inputs().home, texts, offline=True)
     home = new_inputs().home
     alone = [embedding.embed(home, [text], offline=True)[0] for text in reversed(texts)]
