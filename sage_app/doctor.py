@@ -48,6 +48,8 @@ def _settings_classes(base: type[BaseSettings] = BaseSettings) -> Iterator[type[
 
 
 def _settings() -> Iterator[Check]:
+    from sage_core.feeds.feed import setting_faults
+
     # Each module declares its own settings.
     for module in ("sage_assets.build", "sage_core.knowledge.language.settings"):
         importlib.import_module(module)
@@ -64,9 +66,10 @@ def _settings() -> Iterator[Check]:
         try:
             each()
         except ValidationError as error:
-            for fault in error.errors():
-                name = f"SAGE_{str(fault['loc'][0]).upper().removeprefix('SAGE_')}"
-                found.append(Check("settings", "fault", f"{name}: {fault['msg']}", "Correct it or unset it."))
+            found += [
+                Check("settings", "fault", fault, "Correct it or unset it.")
+                for fault in setting_faults(error)
+            ]
     yield from dict.fromkeys(found) or [Check("settings", "ok", "all are well formed")]
 
 

@@ -74,10 +74,12 @@ def evaluate_(
     """Measure search and answers on known-answer questions; by default model-labelled ones about 2026."""
     from sage_core.answers.evaluation.questions import SHIPPED_QUESTIONS, read_questions
     from sage_core.answers.evaluation.run import evaluate
+    from sage_core.reads.held_risk import HeldRisk
     from sage_core.reads.reader import Reader
 
     file = read_questions(questions or SHIPPED_QUESTIONS)
-    evaluation = evaluate(Reader(Home.open()), file, half)
+    home = Home.open()
+    evaluation = evaluate(Reader(home, held=HeldRisk(home)), file, half)
     for line in evaluation.notes:
         note(line)
     emit(evaluation, as_json, lambda: _show_evaluation(evaluation))

@@ -75,7 +75,7 @@ class _Tracer:
             id=name,
             summary=f"{brief.title} ({brief.status}), seal {brief.seal}, bundle {brief.bundle_digest[:16]}.",
             level="INFERENCE" if brief.status == "confirmed" else "HYPOTHESIS",
-            available_at=end_of(day) if day and scenario.trigger else None,
+            available_at=end_of(day) if day else None,
             because=self._each(
                 [*triggers, *(each.proposal_id for each in scenario.known.learned), *described]
             ),
@@ -95,11 +95,12 @@ class _Tracer:
         return Why(kind="entity", id=name, summary="Known by these facts.", because=because)
 
     def _document(self, name: str) -> Why | None:
-        from sage_core.knowledge.documents.library import held_documents
+        from sage_core.knowledge.documents.held import held_documents
 
         for each in held_documents(self.inputs.home):
             if each.document_id == name:
-                return archived_file(self.inputs, each.sha256, each.name, "a document that you added.")
+                step = archived_file(self.inputs, each.sha256, each.name, "a document that you added.")
+                return step.model_copy(update={"available_at": each.published_at})
         return None
 
     def _episode(self, name: str) -> Why | None:

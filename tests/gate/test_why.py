@@ -4,10 +4,12 @@ from datetime import date
 
 import pytest
 
-from sage_core.contracts.days import DayRange
+from sage_core.contracts.days import DayRange, end_of
+from sage_core.contracts.errors import NotFound
 from sage_core.feeds.catalog import feed_named
 from sage_core.feeds.feed import RawFile
 from sage_core.feeds.ingest import import_files
+from sage_core.knowledge.documents.library import add_documents
 from sage_core.knowledge.origins import Origins
 from sage_core.knowledge.sanctions import sanctions_knowledge
 from sage_core.reads.why import why
@@ -74,3 +76,12 @@ def test_a_ships_fact_leads_to_its_edition_and_shows_the_other_flag(inputs, ledg
     ]
     assert why(inputs, first.fact_id, first.available_at).disagreement is None
     assert raw_of(inputs, amended).file_name == "sdn-2.xml"
+
+
+def test_a_document_is_not_traced_before_its_publication(inputs, ledger, tmp_path):
+    (tmp_path / "report.md").write_text("# Berths\n\nThe new berth at Vadinar opens in the spring.")
+    (added,) = add_documents(inputs, ledger, [tmp_path / "report.md"], end_of(date(2025, 3, 2)))
+    name = added.document.document_id
+    assert why(inputs, name, end_of(date(2025, 3, 2))).raw.intact
+    with pytest.raises(NotFound):
+        why(inputs, name, end_of(date(2025, 3, 1)))

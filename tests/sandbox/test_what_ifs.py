@@ -53,7 +53,10 @@ def test_a_mistake_is_one_line_and_stores_nothing(sage, options, cause):
 
 
 def test_a_past_day_uses_only_what_was_known_then(tense, sage, copy_of, inputs_of, bundle, tmp_path):
-    brief = copy_of(tense)(*SHORT, "--as-of", day(-1))
+    copy = copy_of(tense)
+    brief = copy(*SHORT, "--as-of", day(-1))
+    traced = [copy.run("why", brief["scenario_id"], "--known-at", day(back)).code for back in (-1, -2)]
+    assert traced == [0, 2]
     known = brief["scenario"]["known"]
     assert (brief["status"], known["brent_usd_bbl"]) == ("counterfactual", series.brent()[day(-1)])
     assert brief["impact"]["base_brent_usd_bbl"] == known["brent_usd_bbl"]
