@@ -11,7 +11,7 @@ from sage_app.output import Json, emit, note, print_table
 from sage_core.contracts.home import Home
 
 if TYPE_CHECKING:
-    from sage_core.knowledge.documents.library import Document
+    from sage_core.knowledge.documents.held import Document
 
 app = typer.Typer()
 docs = typer.Typer(help="Your own Markdown, HTML and PDF reports, for search and answers.")
@@ -57,7 +57,7 @@ def add(
 @docs.command("list")
 def list_(as_json: Json = False) -> None:
     """The documents held, by publication."""
-    from sage_core.knowledge.documents.library import held_documents
+    from sage_core.knowledge.documents.held import held_documents
 
     rows = [_row(document) for document in held_documents(Home.open())]
     emit(rows, as_json, lambda: _show(rows))

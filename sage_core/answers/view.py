@@ -1,16 +1,14 @@
 """The home as it was known at one time. Every tool reads through this, so none can look ahead."""
 
-import re
 from dataclasses import dataclass, replace
 from datetime import date, datetime
 
 from sage_core.bundle.model import Bundle
 from sage_core.contracts.days import now, parse_time
 from sage_core.contracts.errors import BadInput, NotFound
-from sage_core.contracts.ids import vessel_id
 from sage_core.contracts.knowledge import Fact
 from sage_core.contracts.risk import NATIONAL_INDEX, is_national
-from sage_core.knowledge.rows import fold
+from sage_core.knowledge.rows import as_entity_id, fold
 from sage_core.reads.reader import Reader
 
 
@@ -64,8 +62,7 @@ class View:
             return node.entity_id
         if not self.known_at or is_national(name):
             return self.reader.entity_id(name)
-        imo = re.fullmatch(r"(?:imo[\s:]*)?(\d{7})", fold(name))
-        entity_id = vessel_id(imo[1]) if imo else name.strip()
+        entity_id = as_entity_id(name)
         if self.reader.ledger.facts(entity_id, known_at=self.known_at):
             return entity_id
         alike = self.reader.entities(name=name, known_at=self.known_at).items if name.strip() else []

@@ -55,11 +55,10 @@ class Reader:
     @cached_property
     def _structured(self) -> "Ledger":
         """The ledger, given the bundle's entities if no run has loaded them yet."""
-        from sage_core.knowledge.structure import load_bundle_facts
+        from sage_core.knowledge.structure import ensure_bundle_facts
 
         with self._loading:
-            if not self.ledger.entity("band_calm"):
-                load_bundle_facts(self.ledger, self.inputs.bundle)
+            ensure_bundle_facts(self.ledger, self.inputs.bundle)
         return self.ledger
 
     def entity_id(self, name: str) -> str:
