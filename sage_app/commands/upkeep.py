@@ -13,7 +13,7 @@ app = typer.Typer()
 @app.command()
 def verify(as_json: Json = False) -> None:
     """Check hashes and invariants, and print the digest of all live knowledge."""
-    from sage_core.response.verify import verify_home
+    from sage_core.upkeep.verify import verify_home
 
     verdict = verify_home(Home.open())
     lines = [*verdict.problems, f"{'ok' if verdict.ok else 'not ok'}, digest {verdict.digest}"]
@@ -41,8 +41,8 @@ def _make_again(as_json: bool, everything: bool) -> None:
     from sage_app.launch import run_days
     from sage_core.knowledge.ledger import Ledger
     from sage_core.knowledge.wiki.render import render_wiki
-    from sage_core.response.verify import verify_home
     from sage_core.upkeep.rebuild import prepare
+    from sage_core.upkeep.verify import verify_home
     from sage_resources.instance import open_instance
     from sage_resources.platform import Sage
     from sage_resources.runs import clear_up, days_scored, unfinished_runs

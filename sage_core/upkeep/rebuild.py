@@ -24,13 +24,13 @@ from sage_core.knowledge.synthesis.entities import record_entity_episodes
 from sage_core.lake.archive import Vintage
 from sage_core.lake.inputs import Inputs
 from sage_core.lake.store import Lake
-from sage_core.response.damage import archive_damage, day_of, lake_damage, ledger_damage
-from sage_core.response.verify import brief_problems
 from sage_core.risk.records import write_record_rows
 from sage_core.risk.staleness import as_ranges, mark_materialised, materialised_versions
 from sage_core.upkeep import backup_ledger
+from sage_core.upkeep.damage import archive_damage, day_of, lake_damage, ledger_damage
 from sage_core.upkeep.editions import record_structure
 from sage_core.upkeep.review import record_learned
+from sage_core.upkeep.verify import brief_problems
 
 # In place of a day's input version, so that an interrupted repair is taken up again, by a sensor too.
 _DUE = "to be made again"

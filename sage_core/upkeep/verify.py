@@ -11,8 +11,8 @@ from sage_core.contracts.ids import digest
 from sage_core.knowledge.ledger import Ledger
 from sage_core.knowledge.wiki.checks import wiki_digest, wiki_problems
 from sage_core.lake.archive import Archive
-from sage_core.response.damage import archive_damage, lake_damage, ledger_damage
 from sage_core.response.isolation import trespasses
+from sage_core.upkeep.damage import archive_damage, lake_damage, ledger_damage
 
 _REPAIR = "`sage repair` mends it"
 

@@ -22,7 +22,7 @@ from sage_core.knowledge.ledger import Ledger
 from sage_core.knowledge.schema import head, metadata
 from sage_core.lake.archive import Archive, Listed, Vintage
 from sage_core.lake.store import Lake
-from sage_core.risk.staleness import materialised_versions
+from sage_core.risk.staleness import materialised_versions, versions_path
 
 _FILES_A_TASK = 256
 _THREADS = min(pa.cpu_count(), 8)
@@ -108,7 +108,7 @@ def lake_damage(home: Home) -> LakeDamage:
         scored = [lake.folder(RISK_SCORES) / f"{day}.parquet" for day in materialised_versions(home)]
         lost = [path for path in scored if not path.exists()]
     except (ValueError, AttributeError):
-        lost = [home.lake / "input_versions.json"]
+        lost = [versions_path(home)]
     with ThreadPoolExecutor(_THREADS) as pool:
         parts = list(pool.map(lambda task: _check_partitions(*task), _tasks(lake)))
     damaged = [path for part in parts for path in part.files]
