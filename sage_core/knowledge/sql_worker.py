@@ -15,7 +15,7 @@ from typing import Any, NamedTuple
 import duckdb
 
 from sage_core.contracts.errors import BadInput
-from sage_core.lake.engine import connect, literal
+from sage_core.lake.engine import connect_alone, literal
 
 # Others write logs, load extensions, show settings or run text as SQL, even from a SELECT.
 _TABLE_FUNCTIONS = frozenset(
@@ -120,7 +120,7 @@ def _reply(connection: duckdb.DuckDBPyConnection, job: Job) -> bytes:
 
 
 def main() -> None:
-    with connect() as connection:
+    with connect_alone() as connection:
         job = pickle.load(sys.stdin.buffer)
         _confine(connection, job.limits)
         sys.stdout.buffer.write(_reply(connection, job))

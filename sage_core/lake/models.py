@@ -49,7 +49,7 @@ def evaluate(model: Model, sources: "Mapping[str, str | pa.Table]") -> "pa.Table
     with connect() as connection:
         for name, source in sources.items():
             if isinstance(source, str):
-                connection.execute(f"CREATE VIEW {name} AS {source}")
+                connection.execute(f"CREATE TEMP VIEW {name} AS {source}")
             else:
                 connection.register(name, source)
         rows = connection.sql(model.select).order(", ".join(model.table.key)).to_arrow_table()

@@ -15,7 +15,7 @@ from sage_core.contracts.days import DayRange
 from sage_core.contracts.home import Home
 from sage_core.contracts.risk import RISK_SCORES
 from sage_core.knowledge.rows import micros
-from sage_core.lake.engine import connect
+from sage_core.lake.engine import connect_alone
 from sage_core.lake.store import Lake
 from sage_core.reads.models import Page, RiskRow, RiskSeries, Span
 from sage_core.risk.query import packed_risk, select_risk
@@ -32,7 +32,7 @@ class _Year:
 
     def __init__(self, home: Home, year: int) -> None:
         keys = "day - DATE '0001-01-01' + 1 AS ordinal, epoch_us(available_at) AS known"
-        with connect() as connection:
+        with connect_alone() as connection:
             connection.execute("SET threads = 1")
             selected = select_risk(connection, home, DayRange(date(year, 1, 1), date(year, 12, 31)))
             table = connection.sql(packed_risk(selected, keys)).to_arrow_table().combine_chunks()

@@ -6,6 +6,7 @@ from hypothesis import strategies as st
 
 from sage_core.contracts.days import DayRange
 from sage_core.contracts.tables import Column, Table
+from sage_core.lake.engine import connect
 from sage_core.lake.store import Lake
 
 TABLE = Table(
@@ -26,3 +27,12 @@ def test_a_write_gives_the_rows_that_a_later_run_would_read(tmp_path_factory, no
     written = lake.write(TABLE, DAYS, pa.Table.from_pylist(rows, TABLE.arrow_schema))
     assert written.equals(lake.read(TABLE, DAYS))
     assert written.to_pylist() == sorted(rows, key=lambda row: row["available_at"].date())
+
+
+def test_sessions_at_once_keep_their_own_names():
+    with connect() as first, connect() as second:
+        for number, session in enumerate((first, second)):
+            session.register("notes", pa.table({"number": [number]}))
+        assert [each.execute("FROM notes").fetchall() for each in (first, second)] == [[(0,)], [(1,)]]
+    with connect() as later:
+        assert later.execute("SHOW ALL TABLES").fetchall() == []

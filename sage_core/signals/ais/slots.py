@@ -11,7 +11,7 @@ from datetime import date
 from pathlib import Path
 
 from sage_core.contracts.ids import digest
-from sage_core.lake.engine import connect, literal
+from sage_core.lake.engine import connect_alone, literal
 from sage_core.lake.inputs import Inputs
 
 SLOT_SECONDS = 600
@@ -39,7 +39,7 @@ SELECT *, DATE '1970-01-01' + (slot // {DAY})::INTEGER AS day FROM (
 def _reduced(inputs: Inputs, rows: Path) -> Path:
     folder = inputs.home.cache / "ais_slots" / f"{digest(_REDUCE)[:12]}-{rows.stem}"
     if not folder.exists():
-        with inputs.home.scratch() as scratch, connect() as connection:
+        with inputs.home.scratch() as scratch, connect_alone() as connection:
             connection.execute(
                 "SET memory_limit = '1GB'; SET threads = 2; SET preserve_insertion_order = false;"
                 f"SET temp_directory = {literal(scratch / 'spill')}"
