@@ -4,9 +4,12 @@ import hashlib
 import json
 from pathlib import Path
 
+# `json.dumps` would build an encoder for each of a ledger's rows.
+_ENCODER = json.JSONEncoder(sort_keys=True, separators=(",", ":"), ensure_ascii=False, default=str)
+
 
 def canonical_json(value: object) -> str:
-    return json.dumps(value, sort_keys=True, separators=(",", ":"), ensure_ascii=False, default=str)
+    return _ENCODER.encode(value)
 
 
 def digest(value: object) -> str:
