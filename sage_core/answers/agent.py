@@ -82,7 +82,9 @@ class Copilot:
     def _shown(self, findings: Sequence[Finding], notes: Sequence[str]) -> str:
         """As JSON, so that no text within evidence can pass for more evidence, or for the user."""
         self._caveats.append((findings, notes))
-        self._evidence += [f for n, f in enumerate(findings) if f not in (*self._evidence, *findings[:n])]
+        for finding in findings:
+            if finding not in self._evidence:
+                self._evidence.append(finding)
         shown = {f"[{self._evidence.index(f) + 1}]": _with_id(f) for f in findings}
         return json.dumps({"evidence": shown, **({"notes": notes} if notes else {})}, ensure_ascii=False)
 
@@ -94,13 +96,11 @@ class Copilot:
             for each in earlier
             if not limit or (each.known_at and each.known_at <= limit)
         ]
-        history = [f"Earlier turns, which cannot be cited: {json.dumps(turns, ensure_ascii=False)}"] * bool(
-            turns
-        )
+        parts = [f"Today is {self.tools.view.today}."]
+        if turns:
+            parts.append(f"Earlier turns, which cannot be cited: {json.dumps(turns, ensure_ascii=False)}")
         evidence = self._shown([f for _, found in self.plain.sentences for f in found], self.plain.notes)
-        return "\n\n".join(
-            [f"Today is {self.tools.view.today}.", *history, evidence, f"Question: {question}"]
-        )
+        return "\n\n".join([*parts, evidence, f"Question: {question}"])
 
     def _wrapped(self, tool: Tool) -> AgentTool[None]:
         name = tool.__name__
@@ -114,7 +114,8 @@ class Copilot:
             try:
                 findings = await asyncio.to_thread(tool, **arguments)
             except SageError as error:
-                self._notes += [f"{name} failed: {error}"] * (name in WRITING)
+                if name in WRITING:
+                    self._notes.append(f"{name} failed: {error}")
                 return json.dumps({"error": str(error)})
             self._notes += [item.text for item in findings.items if name in WRITING]
             return self._shown(findings.items, findings.notes)
@@ -143,8 +144,9 @@ class Copilot:
             self._news.put_nowait(request)
             allowed = await request.verdict
             results.approvals[call.tool_call_id] = allowed or ToolDenied("The user did not approve this.")
-            why = "it was declined" if self.approve else "nobody was there to approve it"
-            self._notes += [] if allowed else [f"{call.tool_name} did not run: {why}."]
+            if not allowed:
+                why = "it was declined" if self.approve else "nobody was there to approve it"
+                self._notes.append(f"{call.tool_name} did not run: {why}.")
         return results
 
     async def _converse(self, prompt: str) -> str:

@@ -19,10 +19,9 @@ class Reply:
 def _later_bundle(view: View, findings: Iterable[Finding]) -> list[str]:
     vintage = view.bundle.manifest.get("vintage", 0)
     cited = any(view.bundle.bundle_id in finding.source for finding in findings)
-    later = cited and view.known_at and view.known_at.year < vintage
-    return [f"The bundle describes suppliers, routes and refineries as of {vintage}, which is later."] * bool(
-        later
-    )
+    if cited and view.known_at and view.known_at.year < vintage:
+        return [f"The bundle describes suppliers, routes and refineries as of {vintage}, which is later."]
+    return []
 
 
 def cited_answer(view: View, question: str, reply: Reply) -> Answer:

@@ -4,6 +4,7 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from datetime import timedelta
+from functools import partial, reduce
 
 from sage_core.answers.cues import PLAIN_WORDS, Topic, topics_of, type_asked
 from sage_core.answers.view import View
@@ -150,7 +151,4 @@ def _has_words(question: Question) -> bool:
 
 
 def read_question(view: View, text: str, earlier: Sequence[str] = ()) -> Question:
-    first, *others = (_alone(view, each) for each in (*earlier, text))
-    for new in others:
-        first = _following(view, first, new)
-    return first
+    return reduce(partial(_following, view), (_alone(view, each) for each in (*earlier, text)))

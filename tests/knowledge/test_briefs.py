@@ -1,7 +1,10 @@
 import pytest
 
+from sage_core.answers.briefs import newest_brief
+from sage_core.answers.view import View
 from sage_core.contracts.knowledge import Recorded
 from sage_core.knowledge.sql import run_query
+from sage_core.reads.reader import Reader
 from tests.knowledge.builders import at, brief, claim, days, entity, say
 
 HORMUZ = "corridor_hormuz"
@@ -60,3 +63,8 @@ def test_a_what_if_in_live_facts_is_a_problem(ledger):
     ledger.save_speculative(brief("what-if", status="speculative"))
     say(ledger, entity(HORMUZ), claim(HORMUZ, "NAMED", "Closed", 0, source="what-if"))
     assert ledger.problems() == ["scenario what-if is not confirmed, but is in live knowledge"]
+
+
+def test_answers_take_the_same_of_a_days_briefs_as_the_command_does(ledger, bundle):
+    ledger.record_briefs(days(2), [brief("one", 2), brief("other", 2)])
+    assert newest_brief(View(Reader(ledger.home, bundle))) == ledger.newest_brief()

@@ -1,4 +1,4 @@
-"""Which documents a home holds. It is read from the journal alone, which has each addition and removal."""
+"""Which documents a home holds, read from the journal of additions and removals."""
 
 from collections import Counter
 

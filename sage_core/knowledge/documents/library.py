@@ -103,7 +103,7 @@ def remove_document(inputs: Inputs, ledger: Ledger, id_or_name: str) -> Document
     return named[0]
 
 
-def _episodes(inputs: Inputs) -> Iterator[_Passage]:
+def _held_passages(inputs: Inputs) -> Iterator[_Passage]:
     """A passage that documents share is credited to the first published."""
     registry, seen = Registry(inputs.bundle), set()
     for document in held_documents(inputs.home):
@@ -128,10 +128,10 @@ def _episodes(inputs: Inputs) -> Iterator[_Passage]:
             yield _Passage(episode, document.sha256, (document.title, *heading.split(" > ")))
 
 
-def _texts(episodes: Sequence[_Passage]) -> Iterator[SourceText]:
+def _texts(held: Sequence[_Passage]) -> Iterator[SourceText]:
     """An article's headline may be its only figure, so each heading is read after its first passage."""
     seen: set[tuple[str, str]] = set()
-    for episode, sha256, headings in episodes:
+    for episode, sha256, headings in held:
         unread = [heading for heading in headings if (sha256, heading) not in seen]
         seen.update((sha256, heading) for heading in unread)
         yield SourceText(
@@ -146,9 +146,9 @@ def _texts(episodes: Sequence[_Passage]) -> Iterator[SourceText]:
 
 def _record(inputs: Inputs, ledger: Ledger) -> Recorded:
     """The passages, and the changes of share that they state, which wait for a person's review."""
-    episodes = list(_episodes(inputs))
-    recorded = ledger.record("documents", ALL_DAYS, Knowledge(episodes=[each.episode for each in episodes]))
-    record_stated(inputs.bundle, ledger, "document_proposals", _texts(episodes))
+    held = list(_held_passages(inputs))
+    recorded = ledger.record("documents", ALL_DAYS, Knowledge(episodes=[each.episode for each in held]))
+    record_stated(inputs.bundle, ledger, "document_proposals", _texts(held))
     return recorded
 
 

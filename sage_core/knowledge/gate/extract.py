@@ -36,11 +36,11 @@ class Reading:
     figure: Figure
 
 
-def _sentences(text: str) -> Iterator[tuple[int, int]]:
+def _sentence_spans(text: str) -> Iterator[tuple[int, int]]:
     return pairwise([0, *(match.end() for match in wording.SENTENCE_END.finditer(text)), len(text)])
 
 
-def _clauses(sentence: str) -> Iterator[tuple[int, int]]:
+def _clause_spans(sentence: str) -> Iterator[tuple[int, int]]:
     """Before the first figure, "and" joins names rather than clauses."""
     cuts = (
         match.start()
@@ -76,7 +76,7 @@ def _is_bygone(own: str, year: int) -> bool:
 
 
 def _figures_of(sentence: str, span: tuple[int, int], year: int) -> Iterator[Figure]:
-    for start, end in _clauses(sentence):
+    for start, end in _clause_spans(sentence):
         lead, clause = sentence[:start], sentence[start:end]
         found = [] if wording.OPENS_COMPARISON.match(clause) else list(wording.PERCENTAGE.finditer(clause))
         shared = lead if wording.JOINS.match(clause) else ""
@@ -103,7 +103,7 @@ def figures(text: str, year: int) -> Iterator[Figure]:
     """Those that a text of that year asserts. Denials, questions and texts that give orders assert none."""
     if not wording.PERCENTAGE.search(text) or wording.ORDERS.search(text):
         return
-    for (start, end), (_, next_end) in pairwise([*_sentences(text), (len(text), len(text))]):
+    for (start, end), (_, next_end) in pairwise([*_sentence_spans(text), (len(text), len(text))]):
         start += dateline.end() if (dateline := wording.DATELINE.match(text[start:end])) else 0
         sentence = text[start:end].rstrip()
         if _asserts(sentence) and not wording.DENIED.search(text, start, next_end):
