@@ -19,6 +19,7 @@ from sage_core.contracts.home import SHIPPED, Home
 from sage_resources.broker import Broker
 from tests.command import Command, Outcome
 from tests.daemon import SAGE
+from tests.manual import printed
 
 _PORTS = 10
 
@@ -135,7 +136,7 @@ def wait_for(found):
 def working(node):
     log = node.home.with_suffix(".log")
     with log.open("w") as file:
-        process = node.start("worker", stdout=file, stderr=file)
+        process = node.start(*printed("sage worker"), stdout=file, stderr=file)
     try:
         yield process
     finally:

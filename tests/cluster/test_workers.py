@@ -1,6 +1,6 @@
 """Two workers that share no folder, against the same backfill on a single machine."""
 
-from contextlib import closing, contextmanager
+from contextlib import chdir, closing, contextmanager
 from datetime import date, timedelta
 
 import pytest
@@ -15,10 +15,11 @@ from sage_core.knowledge.ledger import Ledger
 from sage_resources.partitions import DAYS_A_WORKER
 from tests.cluster.servers import Node, finish, wait_for, wait_for_workers, working
 from tests.command import Command
+from tests.manual import printed
 from tests.soak.states import long_only
 
-FIRST, LAST = "2026-02-16", "2026-03-01"
-BACKFILL = ("backfill", "--from", FIRST, "--to", LAST, "--offline", "--json")
+BACKFILL = (*printed("sage backfill --from 2026-02-16 --to 2026-03-01 --offline"), "--json")
+FIRST, LAST = BACKFILL[2], BACKFILL[4]
 _RUNS_BY_WORKER = """
     SELECT value, status FROM runs JOIN run_tags USING (run_id) WHERE key = 'sage/worker' ORDER BY runs.id
 """
@@ -31,13 +32,13 @@ _WORKERS_MIDWAY = """
 
 @pytest.fixture(scope="module")
 def single(data, tmp_path_factory):
-    """The machine, a backup of its imports, and what its backfill gave."""
+    """The machine, the folder with a backup of its imports, and what its backfill gave."""
     folder = tmp_path_factory.mktemp("single")
     sage = Command(folder / "home").import_real(data)
-    sage("backup", folder / "imports.tar.zst")
+    sage("backup", folder / "home.tar.zst")
     result = sage.backfill(FIRST, LAST)
     assert result["briefs"]
-    return sage, folder / "imports.tar.zst", result, sage.digest()
+    return sage, folder, result, sage.digest()
 
 
 @pytest.fixture
@@ -52,7 +53,8 @@ def cluster(servers, single, tmp_path, request):
     def node(name):
         return Node(tmp_path / name, **env)
 
-    node("a")("restore", single[1])
+    with chdir(single[1]):
+        node("a")(*printed("sage restore home.tar.zst"))
     with working(node("w1")) as first, working(node("w2")) as second:
         wait_for_workers(node("a"), 2)
         yield node, {first.pid: first, second.pid: second}

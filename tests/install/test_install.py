@@ -11,6 +11,7 @@ import httpx
 import pytest
 
 from tests.daemon import Daemon
+from tests.manual import printed
 
 ROOT = Path(__file__).parents[2]
 UV = Path(sys.executable).with_name("uv")
@@ -61,7 +62,11 @@ def test_the_demo_and_both_pages_work(source, has_twin, tmp_path):
     }
     assert (found["twin"]["state"] == "ok") == has_twin
 
-    daemon = Daemon(home, "--demo", "--offline", env=env)
+    # The two ways to open the exercise.
+    if has_twin:
+        daemon = Daemon(home, *printed("sage up --demo")[1:], env=env)
+    else:
+        daemon = Daemon(tmp_path / "home-demo", *printed("sage up --offline")[1:], env=env)
     daemon.command[0] = sage
     with daemon:
         page = httpx.get(daemon.twin_url, trust_env=False, timeout=60).text

@@ -12,6 +12,7 @@ from tests import series
 from tests.command import Command
 from tests.daemon import Daemon
 from tests.loopback import Reply
+from tests.manual import printed
 from tests.publishers import GdeltDoc, Yahoo
 from tests.sanctions_files import Party
 from tests.sanctions_servers import OfacServer
@@ -44,7 +45,7 @@ def test_a_publisher_changes_and_signal_graph_wiki_and_risk_follow(sage, tmp_pat
         env = gdelt.env | ofac.env | yahoo.env
         if graph:
             env |= {"NEO4J_URI": graph.uri, "NEO4J_PASSWORD": graph.password}
-        with Daemon(sage.home, env=env) as daemon:
+        with Daemon(sage.home, *printed("sage up")[1:], env=env) as daemon:
             daemon.wait_for("the first calm score", lambda: band() == "calm", every=1)
             daemon.wait_for("the first list", lambda: ofac.downloads)
             daemon.wait_until_idle()

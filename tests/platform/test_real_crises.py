@@ -4,6 +4,7 @@ import pytest
 
 from sage_core.signals.embedding import missing_files
 from tests.command import Command
+from tests.manual import printed
 
 AT_ACTION = {"action", "critical"}
 
@@ -17,7 +18,7 @@ def real(data, tmp_path_factory):
 
 @pytest.fixture(scope="module")
 def hormuz(real):
-    return real("backfill", "hormuz-2026", "--offline")
+    return real(*printed("sage backfill hormuz-2026 --offline"))
 
 
 def test_hormuz_stays_at_action_from_march_to_may(real, hormuz):
@@ -63,7 +64,7 @@ def test_each_source_signals_the_closure(real, hormuz):
 
 @pytest.mark.skipif(bool(missing_files()), reason="the embedding model is not downloaded; run `make setup`")
 def test_search_and_answers_meet_their_targets(real, hormuz):
-    result = real("eval")
+    result = real(*printed("sage eval"))
     assert len(result["questions"]) >= 60
     assert not result["skipped"]
     for half in result["halves"].values():
@@ -75,7 +76,7 @@ def test_search_and_answers_meet_their_targets(real, hormuz):
 
 
 def test_suez_reaches_action_in_the_week_of_the_ever_given(real):
-    crossings = real("backfill", "suez-2021", "--offline")["crossings"]
+    crossings = real(*printed("sage backfill suez-2021 --offline"))["crossings"]
     alarms = [
         (c["entity_id"], c["day"])
         for c in crossings

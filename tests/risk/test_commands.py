@@ -1,6 +1,7 @@
 from pathlib import Path
 
 from tests.command import Command
+from tests.manual import printed
 from tests.risk.world import MALACCA, day, three_crises
 
 
@@ -10,7 +11,7 @@ def test_backtest_train_backfill_and_outcome_from_the_command_line(tmp_path, bun
     tested = sage("backtest")
     assert set(tested["leave_one_out"]) == {"model", "transparent", "news_rule", "traffic_rule"}
     assert "<svg" in Path(tested["report"]).read_text()
-    trained = sage("train")
+    trained = sage(*printed("sage train"))
     assert (trained["promoted"], trained["in_force"]) == (False, shipped)
 
     crossings = sage.backfill(day(142), day(143))["crossings"]

@@ -10,6 +10,7 @@ import typer
 from sage_app.cli import app
 from sage_core.feeds import staging
 from tests.command import Command
+from tests.manual import printed
 from tests.series import day
 from tests.soak.processes import Process, Writes
 from tests.soak.states import backfill, copy_of, hashes_of, long_only, state_of
@@ -93,7 +94,7 @@ def test_rebuild_needs_only_the_archive_and_keeps_approvals_documents_and_notes(
         shutil.rmtree(sage.home / folder)
     for path in sage.home.glob("ledger.sqlite*"):
         path.unlink()
-    Process(sage.home, ("rebuild",)).succeed()
+    Process(sage.home, printed("sage rebuild")).succeed()
     state = state_of(sage)
     assert (state["digest"], sage("sql", documents), state["notes"]) == (*before, [1])
     assert "dredged" in str(before) and "Vadinar cuts" in str(before)

@@ -17,6 +17,7 @@ from sage_core.response.stress.run import stress_test
 from sage_core.response.stress.screen import exact_totals, screen
 from sage_core.response.stress.space import build_space, exposed_columns
 from tests.command import Command
+from tests.manual import printed
 from tests.networks import random_bundle
 
 SCREENED = 2000
@@ -24,7 +25,7 @@ SCREENED = 2000
 
 @pytest.fixture(scope="module")
 def page(tmp_path_factory):
-    result = Command(tmp_path_factory.mktemp("home"))("stress", "--scenarios", SCREENED)
+    result = Command(tmp_path_factory.mktemp("home"))(*printed("sage stress --scenarios 2000"))
     assert result["screened"] == SCREENED
     return Path(result["page"])
 
