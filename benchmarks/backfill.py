@@ -2,10 +2,13 @@
 
 import sys
 import tempfile
+from pathlib import Path
 
-from benchmarks.homes import ALL_DAYS, SIZES, backfilled
-from benchmarks.measure import Finished, Result, report, run_process
+from benchmarks.homes import SIZES, YEAR, backfilled, timed_backfill
+from benchmarks.measure import Finished, Result, data_folder, report, run_process
 from sage_core.contracts.days import DayRange
+from tests.command import Command
+from tests.isolation import isolated
 
 
 def _peer(days: DayRange) -> Finished:
@@ -14,23 +17,31 @@ def _peer(days: DayRange) -> Finished:
         return run_process([*module, scratch, str(days.first), str(days.last)])
 
 
+def _beside_the_peer(name: str, days: DayRange, ours: Finished, share: float) -> Result:
+    peer = _peer(days)
+    return Result(
+        f"{days}: {len(days):,} days, {name}",
+        f"{ours}: {ours.seconds / peer.seconds:.2f} of the peer",
+        f"{share} of the peer",
+        ours.seconds <= share * peer.seconds,
+        f"14 empty assets: {peer}",
+    )
+
+
+def _aim(ours: Finished, seconds: int, gigabytes: float) -> Result:
+    met = ours.seconds < seconds and ours.peak_mb < 1024 * gigabytes
+    return Result("The same, against the aim", str(ours), f"{seconds} s, {gigabytes} GB", met)
+
+
 def run() -> list[Result]:
-    results = []
-    for days in SIZES:
+    with tempfile.TemporaryDirectory() as scratch, isolated(home := Path(scratch, "home")):
+        Command(home).import_real(data_folder())
+        year = timed_backfill(YEAR)
+    results = [_beside_the_peer("no headlines", YEAR, year, 0.5), _aim(year, 40, 1.5)]
+    for days, share in zip(SIZES, (0.5, 0.25), strict=True):
         with backfilled(days) as (_, built):
-            ours, peer = built.whole, _peer(days)
-        share = 0.25 if days == ALL_DAYS else 0.5
-        results.append(
-            Result(
-                f"{days}: {len(days):,} days, {built.partitions:,} partitions",
-                f"{ours}: {ours.seconds / peer.seconds:.2f} of the peer",
-                f"{share} of the peer",
-                ours.seconds <= share * peer.seconds,
-                f"14 empty assets: {peer}",
-            )
-        )
-    aim = ours.seconds < 180 and ours.peak_mb < 2048
-    return [*results, Result("The same, against the aim", str(ours), "180 s, 2 GB", aim)]
+            results.append(_beside_the_peer(f"{built.partitions:,} partitions", days, built.whole, share))
+    return [*results, _aim(built.whole, 180, 2)]
 
 
 if __name__ == "__main__":

@@ -8,6 +8,7 @@ import tempfile
 from pathlib import Path
 
 from benchmarks.ais import EVER, imported
+from benchmarks.homes import YEAR
 from benchmarks.measure import Result, data_folder, report, run_process
 from sage_core.contracts.home import SHIPPED
 from sage_core.signals.ais.detect import detect
@@ -16,7 +17,6 @@ from tests.command import Command
 from tests.daemon import SAGE
 from tests.isolation import isolated
 
-FIRST, LAST = "2025-04-01", "2026-03-31"
 REAL_AIS = "noaa/VirginiaBeach_2020_06_04_to_06.csv.gz"
 
 
@@ -25,7 +25,7 @@ def _seconds(sage: Command, *arguments: str) -> float:
 
 
 def _backfills(folder: Path) -> list[Result]:
-    backfill = ("backfill", "--from", FIRST, "--to", LAST, "--offline")
+    backfill = ("backfill", "--from", str(YEAR.first), "--to", str(YEAR.last), "--offline")
     single = Command(folder / "single").import_real(data_folder())
     alone = _seconds(single, *backfill)
     with running_servers(Path(os.environ.get("SAGE_TEST_SERVERS", SHIPPED / ".servers/programs"))) as servers:

@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from pathlib import Path
 from unittest.mock import patch
 
-from benchmarks.homes import SIZES, backfilled
+from benchmarks.homes import SIZES, backfilled, planted_proposal
 from benchmarks.measure import Finished, Result, data_folder, report, run_process
 from sage_core.contracts.days import DayRange
 from tests.daemon import SAGE
@@ -30,7 +30,10 @@ READS = (
     "model",
     "review list",
     "docs list",
+    "review disagreements",
     "sandbox list",
+    "sandbox params",
+    "chat --list",
     "bundle validate",
 )
 # In this order, since some work on what earlier ones left.
@@ -47,9 +50,18 @@ OTHERS = (
     "hindcast hormuz-2026",
     "backtest",
     "sandbox --close hormuz --days 90",
+    "sandbox compare {brief} {other_brief}",
+    "sandbox stage --as-of 2026-02-27",
+    "sandbox hit-rate --from {first} --to {last}",
+    "sandbox discard --all",
     "stress --scenarios {scenarios}",
+    "review show {proposal}",
+    "review approve {proposal}",
+    "review reject {proposal}",
     "docs add {report}",
+    "docs remove report.md",
     "bundle new Japan {scratch}/japan.context",
+    "bundle routes {scratch}/japan.context",
     "bundle diff {scratch}/japan.context",
     "bundle upgrade india-energy-2026",
     "import portwatch {portwatch}",
@@ -58,24 +70,42 @@ OTHERS = (
     "backfill --from 2026-03-10 --to 2026-03-10 --offline",
     "backup {scratch}/backup",
     "prune",
+    "rebuild",
+    "prepare",
+    "mcp",
 )
+IN_A_NEW_HOME = ("restore {scratch}/backup", "demo")
+# The servers have benchmarks of their own, and training needs torch.
+TIMED_ELSEWHERE = ("up", "worker", "train-surrogate")
+_WITHOUT_JSON = ("prepare", "mcp")
+_SHOWN = dict.fromkeys(("brief", "other_brief", "proposal"), "ID") | {
+    "first": "FIRST",
+    "last": "LAST",
+    "scenarios": "N",
+    "scratch": ".",
+    "report": "report.md",
+    "portwatch": "FILE",
+}
 
 
 def _timed(command: str, repeats: int = 1) -> Finished:
-    runs = [run_process([SAGE, *shlex.split(command), "--json"]) for _ in range(repeats)]
+    words = [*shlex.split(command), *["--json"] * (command not in _WITHOUT_JSON)]
+    runs = [run_process([SAGE, *words]) for _ in range(repeats)]
     return Finished(statistics.median(each.seconds for each in runs), runs[0].peak_mb, runs[0].stdout)
 
 
 def _inputs(days: DayRange, scratch: Path) -> dict[str, object]:
     """Files and counts that grow with the home."""
-    briefs = json.loads(_timed("sql \"SELECT text FROM episodes WHERE kind = 'signal'\"").stdout)
+    passages = json.loads(_timed("sql \"SELECT text FROM episodes WHERE kind = 'signal'\"").stdout)
     report_file = scratch / "report.md"
-    report_file.write_text("\n\n".join(row["text"] for row in briefs[: len(days) // 10]), encoding="utf-8")
+    report_file.write_text("\n\n".join(row["text"] for row in passages[: len(days) // 10]), encoding="utf-8")
     portwatch = data_folder() / "portwatch" / "chokepoints_daily_merged.csv.gz"
     files = {"scratch": scratch, "report": report_file, "portwatch": portwatch}
     scenarios = 100_000 if days == SIZES[-1] else 10_000
     quoted = {name: shlex.quote(str(path)) for name, path in files.items()}
-    return {"first": days.first, "last": days.last, "scenarios": scenarios, **quoted}
+    briefs = [brief["scenario_id"] for brief in json.loads(_timed("briefs").stdout)]
+    ids = {"brief": briefs[0], "other_brief": briefs[1], "proposal": planted_proposal(scratch / "home")}
+    return {"first": days.first, "last": days.last, "scenarios": scenarios, **quoted, **ids}
 
 
 def _all(days: DayRange) -> Iterator[tuple[str, Finished]]:
@@ -84,13 +114,7 @@ def _all(days: DayRange) -> Iterator[tuple[str, Finished]]:
         for command in (*READS, *OTHERS):
             yield command, _timed(command.format(**given), 3 if command in READS else 1)
         with patch.dict(os.environ, SAGE_HOME=str(home.with_name("restored"))):
-            yield "restore {scratch}/backup", _timed(f"restore {given['scratch']}/backup")
-            yield "demo", _timed("demo")
-
-
-def _shown(command: str) -> str:
-    placeholders = {"first": "FIRST", "last": "LAST", "scenarios": "N", "scratch": "."}
-    return f"`sage {command.format(**placeholders, report='REPORT.md', portwatch='FILE')}`"
+            yield from ((command, _timed(command.format(**given))) for command in IN_A_NEW_HOME)
 
 
 def run() -> list[Result]:
@@ -98,10 +122,12 @@ def run() -> list[Result]:
     limits = {**dict.fromkeys(READS, READ_SECONDS), "demo": DEMO_SECONDS}
     return [
         Result(
-            _shown(command),
+            f"`sage {command.format(**_SHOWN)}`",
             str(usual[command]),
             f"{limits[command]} s" if command in limits else "",
-            tenfold[command].seconds < limits[command] if command in limits else None,
+            max(usual[command].seconds, tenfold[command].seconds) < limits[command]
+            if command in limits
+            else None,
             tenfold=str(tenfold[command]),
         )
         for command in usual

@@ -11,15 +11,11 @@ from typing import Any
 import httpx
 import psutil
 
-from benchmarks.homes import SIZES
+from benchmarks.homes import SIZES, planted_proposal
 from benchmarks.measure import Result, report
 from benchmarks.sampling import sampled
 from benchmarks.served import served, solved
 from sage_core.contracts.days import DayRange
-from sage_core.contracts.home import Home
-from sage_core.contracts.proposal import Draft
-from sage_core.knowledge.gate.intake import propose
-from sage_core.reads.reader import Reader
 
 # What-ifs are limited to four at once. A slow endpoint is asked fewer times.
 REPEATS, ENOUGH_MS = 4, 2000
@@ -34,12 +30,10 @@ _BODIES: dict[str, dict[str, object]] = {
     "approve": {"by": "benchmark"},
     "reject": {"by": "benchmark"},
 }
-_SHARE = Draft(subject="Hormuz", relation="FEEDS", object="Vadinar", share=0.25, evidence="25% of its crude")
 
 
-def _values(api: httpx.Client, home: Home) -> dict[str, Any]:
+def _values(api: httpx.Client, home: Path) -> dict[str, Any]:
     """For parameters, by name."""
-    propose(Reader(home).inputs, _SHARE, "benchmark")
     briefs = api.get("briefs", params={"status": "confirmed", "known_at": DAY}).json()["items"]
     ids = [brief["scenario_id"] for brief in briefs[:2]]
     return {
@@ -49,7 +43,7 @@ def _values(api: httpx.Client, home: Home) -> dict[str, Any]:
         "q": "tanker attacked near Hormuz",
         "scenario_id": ids[0],
         "id": ids,
-        "proposal_id": api.get("proposals?status=pending").json()["items"][0]["proposal_id"],
+        "proposal_id": planted_proposal(home),
         "run_id": solved(api, {"close": ["suez"], "days": 7})["run_id"],
     }
 
@@ -81,7 +75,7 @@ def _measured(api: httpx.Client, server: psutil.Process, request: httpx.Request)
 
 def _all(days: DayRange) -> dict[str, str]:
     with served(days) as (server, api):
-        values = _values(api, Home.open(Path(server.env["SAGE_HOME"])))
+        values = _values(api, Path(server.env["SAGE_HOME"]))
         process = psutil.Process(server.process.pid)
         paths = api.get("openapi.json").json()["paths"]
         operations = [(method.upper(), path, each) for path in paths for method, each in paths[path].items()]

@@ -17,6 +17,9 @@ from benchmarks.measure import Finished, data_folder, run_process
 from benchmarks.sampling import sampled
 from sage_core.contracts.days import FIRST_DAY, DayRange, now
 from sage_core.contracts.home import Home
+from sage_core.contracts.proposal import Draft
+from sage_core.knowledge.gate.intake import propose
+from sage_core.reads.reader import Reader
 from sage_resources.instance import open_instance
 from tests.command import Command
 from tests.daemon import SAGE
@@ -30,6 +33,7 @@ ALL_DAYS = DayRange(FIRST_DAY, now().date())
 _SERIES_END = min(ALL_DAYS.last, date(2026, 11, 15))
 USUAL_DAYS = DayRange(_SERIES_END - timedelta(len(ALL_DAYS) // 10 - 1), _SERIES_END)
 SIZES = (USUAL_DAYS, ALL_DAYS)
+YEAR = DayRange(date(2025, 8, 1), date(2026, 7, 31))  # with the closure of 2026 and its briefs
 
 
 @dataclass(frozen=True)
@@ -41,17 +45,19 @@ class Built:
 
 def _childrens_memory() -> Iterator[tuple[float, float]]:
     with suppress(psutil.Error):
-        for child in psutil.Process().children():
+        for child in psutil.Process().children(recursive=True):
             yield time.time(), child.memory_info().rss / 2**20
+
+
+def timed_backfill(days: DayRange) -> Finished:
+    return run_process([SAGE, "backfill", "--from", str(days.first), "--to", str(days.last), "--offline"])
 
 
 def _backfill(home: Path, days: DayRange) -> Built:
     sage = Command(home).import_real(data_folder())
     sage("import", "headlines", *sorted(data_folder().glob("incidents/headlines_*")))
     with sampled(_childrens_memory, 0.05) as samples:
-        whole = run_process(
-            [SAGE, "backfill", "--from", str(days.first), "--to", str(days.last), "--offline"]
-        )
+        whole = timed_backfill(days)
     with open_instance(Home.open(home)) as instance:
         steps = {
             step.step_key: Finished(
@@ -86,3 +92,11 @@ def backfilled(days: DayRange) -> Iterator[tuple[Path, Built]]:
         original, built = _built(Path(os.environ.get(HOMES_FOLDER) or scratch), days)
         with isolated(home := shutil.copytree(original, Path(scratch, "home"))):
             yield home, built
+
+
+def planted_proposal(home: Path) -> str:
+    """The real headlines yield none."""
+    draft = Draft(
+        subject="Hormuz", relation="FEEDS", object="Vadinar", share=0.25, evidence="25% of its crude"
+    )
+    return propose(Reader(Home.open(home)).inputs, draft, "benchmark").proposal_id

@@ -55,16 +55,17 @@ def median_seconds(work: Callable[[], object], repeats: int = 5) -> float:
 
 def run_process(command: Sequence[str | Path], env: Mapping[str, str] | None = None) -> Finished:
     """Wall time and peak resident memory of a command, which must succeed."""
-    with tempfile.TemporaryFile("w+") as out, tempfile.TemporaryFile("w+") as err:
-        started = time.perf_counter()
-        process = subprocess.Popen(command, env={**os.environ, **(env or {})}, stdout=out, stderr=err)
-        _, status, usage = os.wait4(process.pid, 0)
-        seconds = time.perf_counter() - started
-        out.seek(0)
-        err.seek(0)
-        if status:
-            raise RuntimeError(f"{command} failed:\n{err.read()[-2000:]}")
-        return Finished(seconds, usage.ru_maxrss / 1024, out.read())
+    with tempfile.NamedTemporaryFile("r") as figures:
+        done = subprocess.run(
+            [sys.executable, "-I", "-S", Path(__file__).with_name("stopwatch.py"), figures.name, *command],
+            env={**os.environ, **(env or {})},
+            input="",
+            capture_output=True,
+            text=True,
+        )
+        if done.returncode:
+            raise RuntimeError(f"{command} failed:\n{done.stderr[-2000:]}")
+        return Finished(*map(float, figures.read().split()), done.stdout)
 
 
 def table(results: Sequence[Result]) -> str:
