@@ -71,6 +71,7 @@ lint: setup
 	$(BIN)/lint-imports --no-cache
 
 bench: setup
+	@[ -n "$$SAGE_TEST_SERVERS" ] || deploy/servers/install
 	$(BIN)/python -m benchmarks
 
 neo4j:

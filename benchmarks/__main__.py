@@ -8,6 +8,7 @@ import re
 import subprocess
 import sys
 import tempfile
+import time
 from pathlib import Path
 
 from benchmarks.homes import HOMES_FOLDER
@@ -31,12 +32,13 @@ def main(chosen: list[str]) -> None:
     with tempfile.TemporaryDirectory() as scratch:
         for name in chosen or names:
             print(f"## {name}\n", flush=True)
-            table = Path(scratch, f"{name}.md")
+            table, started = Path(scratch, f"{name}.md"), time.monotonic()
             env = {HOMES_FOLDER: scratch, **os.environ, REPORT_FILE: str(table)}
             if subprocess.run([sys.executable, "-m", f"benchmarks.{name}"], env=env).returncode:
                 failed.append(name)
             else:
                 _write(name, table.read_text(encoding="utf-8"))
+            print(f"{name} took {time.monotonic() - started:.0f} s\n", flush=True)
     if failed:
         sys.exit(f"These failed, so their tables are as they were: {', '.join(failed)}")
 

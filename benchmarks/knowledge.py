@@ -1,6 +1,5 @@
-"""The ledger, the wiki and, if SAGE_TEST_NEO4J_URI is set, the graph. It empties that Neo4j database."""
+"""The ledger, the wiki, and the graph on a Neo4j that it starts."""
 
-import os
 import random
 import statistics
 import sys
@@ -20,6 +19,7 @@ from sage_core.knowledge.graph import GraphSettings, graph_session, sync_graph
 from sage_core.knowledge.ledger import ALL_DAYS, Ledger
 from sage_core.knowledge.structure import load_bundle_facts
 from sage_core.knowledge.wiki.render import render_wiki
+from tests.neo4j_server import Neo4jServer
 
 YEARS = DayRange(FIRST_DAY, FIRST_DAY + timedelta(8 * 365))
 MOMENTS = [end_of(day) for day in YEARS]
@@ -113,28 +113,32 @@ def _wiki(ledger: Ledger) -> Iterator[Result]:
     )
 
 
-def _graph(ledger: Ledger) -> Iterator[Result]:
-    settings = GraphSettings(
-        os.environ["SAGE_TEST_NEO4J_URI"], password=os.environ["SAGE_TEST_NEO4J_PASSWORD"]
-    )
-    for name in ("first", "second"):
-        with graph_session(settings) as graph:
-            graph.run("MATCH (n) CALL (n) { DETACH DELETE n } IN TRANSACTIONS").consume()
-        started = time.perf_counter()
-        edges = sync_graph(ledger, settings).edges
-        rate = edges / (time.perf_counter() - started)
+def _versions_a_second(ledger: Ledger, settings: GraphSettings) -> tuple[float, int]:
+    with graph_session(settings) as graph:
+        graph.run("MATCH (n) CALL (n) { DETACH DELETE n } IN TRANSACTIONS").consume()
+    started = time.perf_counter()
+    edges = sync_graph(ledger, settings).edges
+    return edges / (time.perf_counter() - started), edges
+
+
+def _graph(ledger: Ledger, folder: Path) -> Iterator[Result]:
+    with Neo4jServer(folder) as server:
+        rates, (edges, *_) = zip(
+            *(_versions_a_second(ledger, server.settings) for _ in range(6)), strict=True
+        )
+    for name, rate in (
+        ("on a server just started", rates[0]),
+        ("median of 5 more", statistics.median(rates[1:])),
+    ):
         yield Result(
-            f"Neo4j: {edges:,} edge versions, {name} load", f"{rate:,.0f} a second", "10,000", rate >= 10_000
+            f"Neo4j: {edges:,} edge versions, {name}", f"{rate:,.0f} a second", "10,000", rate >= 10_000
         )
 
 
 def run() -> list[Result]:
     with tempfile.TemporaryDirectory() as folder:
         usual, large = (Ledger(Home.open(Path(folder, name), synthetic=True)) for name in ("usual", "large"))
-        results = list(_wiki(usual))
-        if os.environ.get("SAGE_TEST_NEO4J_URI"):
-            results += _graph(usual)
-        return [*results, *_ledger(large)]
+        return [*_wiki(usual), *_graph(usual, Path(folder, "neo4j")), *_ledger(large)]
 
 
 if __name__ == "__main__":
