@@ -65,7 +65,8 @@ def run_process(command: Sequence[str | Path], env: Mapping[str, str] | None = N
         )
         if done.returncode:
             raise RuntimeError(f"{command} failed:\n{done.stderr[-2000:]}")
-        return Finished(*map(float, figures.read().split()), done.stdout)
+        seconds, peak_mb = map(float, figures.read().split())
+    return Finished(seconds, peak_mb, done.stdout)
 
 
 def table(results: Sequence[Result]) -> str:
