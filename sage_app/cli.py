@@ -1,7 +1,5 @@
 """The `sage` command. Exit 0 is success, 2 is bad input, and 1 is any other failure."""
 
-import atexit
-import gc
 import importlib
 import os
 import pkgutil
@@ -12,6 +10,7 @@ import typer
 
 from sage_app import commands
 from sage_app.output import note
+from sage_core.contracts.collector import collect_rarely
 from sage_core.contracts.errors import BadInput, SageError
 
 app = typer.Typer(
@@ -44,10 +43,7 @@ def _with_json_last(arguments: list[str]) -> list[str]:
 
 
 def main(arguments: list[str] | None = None) -> int:
-    # Imports and backfills make millions of lasting objects, which the default would scan again and again.
-    gc.set_threshold(100_000, 20, 20)
-    # Nor are they worth collecting at exit, which takes a fifth of a read's time.
-    atexit.register(gc.freeze)
+    collect_rarely()
     try:
         return int(
             app(_with_json_last(arguments or sys.argv[1:] or ["--help"]), "sage", standalone_mode=False) or 0

@@ -4,14 +4,13 @@ Bookkeeping is most of a backfill's cost: the stock storage opens a new engine f
 This leans on Dagster's internals, which is why Dagster is pinned.
 """
 
-import os
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from functools import cached_property
 from typing import Any
 
 import sqlalchemy as sa
-from dagster import DagsterEventType, EventLogEntry
+from dagster import EventLogEntry
 from dagster._core.storage.event_log.polling_event_watcher import SqlPollingEventWatcher
 from dagster._core.storage.event_log.schema import SqlEventLogStorageTable
 from dagster._core.storage.event_log.sqlite.consolidated_sqlite_event_log import (
@@ -19,15 +18,13 @@ from dagster._core.storage.event_log.sqlite.consolidated_sqlite_event_log import
 )
 from dagster._core.storage.sqlite import SQLITE_BUSY_TIMEOUT_SECONDS
 
-_BATCH_SIZE = 1000
-_BATCHED = {DagsterEventType.ASSET_MATERIALIZATION, DagsterEventType.ASSET_MATERIALIZATION_PLANNED}
+from sage_resources.event_batches import Batching, Row, ask_for_batches, newest_of_each_asset
 
 
-class BatchedEventLog(ConsolidatedSqliteEventLogStorage):
+class BatchedEventLog(Batching, ConsolidatedSqliteEventLogStorage):
     @cached_property
     def _engine(self) -> sa.Engine:
-        # Dagster hands a storage whole batches only when this is set.
-        os.environ.setdefault("DAGSTER_EVENT_BATCH_SIZE", str(_BATCH_SIZE))
+        ask_for_batches()
         engine = sa.create_engine(
             self._conn_string, max_overflow=-1, connect_args={"timeout": SQLITE_BUSY_TIMEOUT_SECONDS}
         )
@@ -58,25 +55,15 @@ class BatchedEventLog(ConsolidatedSqliteEventLogStorage):
     def _has_asset_key_col_on_connection(self, conn: sa.Connection, column_name: str) -> bool:
         return column_name in self._asset_key_columns
 
-    def store_event_batch(self, events: Sequence[EventLogEntry]) -> None:
-        batch = [event for event in events if event.dagster_event_type in _BATCHED]
-        if batch:
-            self._store_asset_events(batch)
-        for event in events:
-            if event.dagster_event_type not in _BATCHED:
-                self.store_event(event)
-
-    def _store_asset_events(self, events: Sequence[EventLogEntry]) -> None:
+    def _store_asset_events(self, events: Sequence[EventLogEntry], rows: Sequence[Row]) -> None:
         table = SqlEventLogStorageTable
-        rows = [self._event_to_row(event) for event in events]
         with self._connect() as connection:
             connection.execute(table.insert(), rows)
             # The insert holds SQLite's only write lock, so the batch has the newest ids.
             last_id = connection.execute(sa.select(sa.func.max(table.c.id))).scalar_one()
             ids = list(range(last_id - len(events) + 1, last_id + 1))
             self._store_asset_event_tags(connection, events, ids)
-            newest = {(row["asset_key"], row["dagster_event_type"]): at for at, row in enumerate(rows)}
-            for position in sorted(newest.values()):
+            for position in newest_of_each_asset(rows):
                 self._store_asset_event(connection, events[position], ids[position])
 
     def watch(self, run_id: str, cursor: str | None, callback: Any) -> None:

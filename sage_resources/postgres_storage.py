@@ -15,9 +15,8 @@ from dagster_postgres import PostgresEventLogStorage, PostgresRunStorage, Postgr
 
 from sage_core.contracts.cluster.postgres import new_engine, postgres
 from sage_core.contracts.cluster.settings import DATABASE
+from sage_resources.event_batches import Batching, Row, ask_for_batches, newest_of_each_asset
 
-_BATCH_SIZE = 1000
-_BATCHED = {DagsterEventType.ASSET_MATERIALIZATION, DagsterEventType.ASSET_MATERIALIZATION_PLANNED}
 _ENDINGS = {DagsterEventType.RUN_SUCCESS, DagsterEventType.RUN_FAILURE, DagsterEventType.RUN_CANCELED}
 
 
@@ -88,26 +87,17 @@ class Runs(_Pooled, PostgresRunStorage):
             self._let_go(run_id)
 
 
-class EventLog(_Pooled, PostgresEventLogStorage):
+class EventLog(_Pooled, Batching, PostgresEventLogStorage):
     def __init__(self, inst_data: Any) -> None:
         super().__init__(inst_data)
-        # Dagster hands a storage whole batches only when this is set.
-        os.environ.setdefault("DAGSTER_EVENT_BATCH_SIZE", str(_BATCH_SIZE))
+        ask_for_batches()
 
-    def store_event_batch(self, events: Sequence[EventLogEntry]) -> None:
-        if batch := [event for event in events if event.dagster_event_type in _BATCHED]:
-            self._store_asset_events(batch)
-        for other in (event for event in events if event.dagster_event_type not in _BATCHED):
-            self.store_event(other)
-
-    def _store_asset_events(self, events: Sequence[EventLogEntry]) -> None:
-        table, rows = SqlEventLogStorageTable, [self._event_to_row(event) for event in events]
+    def _store_asset_events(self, events: Sequence[EventLogEntry], rows: Sequence[Row]) -> None:
+        table = SqlEventLogStorageTable
         with self.index_transaction() as connection:
             ids = list(
                 connection.scalars(table.insert().returning(table.c.id, sort_by_parameter_order=True), rows)
             )
             self._store_asset_event_tags(connection, events, ids)
-            # In the order of their keys, so that two runs never wait for each other's rows.
-            newest = {(row["asset_key"], row["dagster_event_type"]): at for at, row in enumerate(rows)}
-            for position in sorted(newest.values(), key=lambda at: (rows[at]["asset_key"], at)):
+            for position in newest_of_each_asset(rows):
                 self._store_asset_event(connection, events[position], ids[position])

@@ -112,3 +112,15 @@ def test_the_batched_log_stores_what_the_stock_log_does(history, tmp_path):
 
     assert contents(ours) == contents(stock)
     assert all(contents(ours))
+
+
+def test_planned_days_are_stored_as_the_stock_log_would(history):
+    instance = history[0]
+    (run,) = instance.get_runs(dg.RunsFilter(job_name="daily"))
+    planned = instance.all_logs(run.run_id, dg.DagsterEventType.ASSET_MATERIALIZATION_PLANNED)
+    with dg.DagsterInstance.ephemeral() as stock:
+        job = build_definitions(Sage.from_environment()).resolve_job_def("daily")
+        again = stock.create_run_for_job(job, tags=run.tags)
+        expected = stock.all_logs(again.run_id, dg.DagsterEventType.ASSET_MATERIALIZATION_PLANNED)
+    assert [each.dagster_event for each in planned] == [each.dagster_event for each in expected]
+    assert len({each.dagster_event.partition for each in planned}) > 2
