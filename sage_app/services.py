@@ -6,10 +6,11 @@ import socket
 import sys
 import threading
 from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import AbstractContextManager, ExitStack, contextmanager
 from functools import partial
 
 import uvicorn
+from filelock import FileLock, Timeout
 
 from sage_app.api.access import MAX_BODY_BYTES, Access
 from sage_app.api.app import create_app
@@ -29,7 +30,16 @@ def _listen(host: str, port: int, option: str) -> socket.socket:
     try:
         return socket.create_server((host, port), family=socket.AF_INET6 if ":" in host else socket.AF_INET)
     except OSError as error:
-        raise BadInput(f"cannot listen on {host}:{port} ({error.strerror}); try another {option}") from None
+        cause = str(error.strerror).partition(" (while")[0]  # Python adds the address
+        raise BadInput(f"cannot listen on {host}:{port} ({cause}); try another {option}") from None
+
+
+def _sole_daemon(home: Home) -> AbstractContextManager[object]:
+    """Two of Dagster's daemons on one home would run every sensor twice."""
+    try:
+        return FileLock(home.root / "up.lock").acquire(blocking=False)
+    except Timeout:
+        raise BadInput(f"`sage up` already runs on {home.root}; stop it, or add --no-dagster") from None
 
 
 def _url(host: str, port: int) -> str:
@@ -70,7 +80,10 @@ def serving_api(backend: Backend, access: Access, listener: socket.socket) -> It
 def serve(home: Home, access: Access, port: int, dagster_port: int | None) -> None:
     """Until a signal asks it to stop. Without `dagster_port`, the API alone."""
     stop, twin_url = threading.Event(), _url(access.host, port)
-    with _listen(access.host, port, "--port") as listener, ExitStack() as running:
+    with ExitStack() as running:
+        if dagster_port:
+            running.enter_context(_sole_daemon(home))
+        listener = running.enter_context(_listen(access.host, port, "--port"))
         if dagster_port:
             _listen(LOOPBACK, dagster_port, "--dagster-port").close()
         for request in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
@@ -87,7 +100,7 @@ def serve(home: Home, access: Access, port: int, dagster_port: int | None) -> No
         note(f"SAGE's {'SYNTHETIC ' * home.synthetic}home is {home.root}. Ctrl-C stops it.")
         note(f"The twin: {twin_url}")
         if dagster_port:
-            note(f"Dagster:  {backend.dagster_url}")
+            note(f"Dagster:  {backend.dagster_url} (it takes a moment to start)")
         while not stop.wait(0.2):
             for check in checks:
                 check()

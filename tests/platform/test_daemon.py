@@ -46,6 +46,8 @@ def test_a_publisher_changes_and_signal_graph_wiki_and_risk_follow(sage, tmp_pat
         if graph:
             env |= {"NEO4J_URI": graph.uri, "NEO4J_PASSWORD": graph.password}
         with Daemon(sage.home, *printed("sage up")[1:], env=env) as daemon:
+            second = sage.run("up", "--port", daemon.twin_port)
+            assert second.code == 2 and "already runs" in second.err
             daemon.wait_for("the first calm score", lambda: band() == "calm", every=1)
             daemon.wait_for("the first list", lambda: ofac.downloads)
             daemon.wait_until_idle()
