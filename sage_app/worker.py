@@ -37,6 +37,9 @@ def _execute(instance: dg.DagsterInstance, run: dg.DagsterRun) -> None:
     asked = config.pop("resources", {}).get("sage", {}).get("config", {})  # type: ignore[attr-defined]
     sage = Sage.from_environment(offline=bool(asked.get("offline")) or run.tags.get(OFFLINE_TAG) == "True")
     job = InMemoryJob(build_definitions(sage).resolve_job_def(run.job_name))
+    # Dagster does not tell the launcher when it forces the end of a run that has not begun.
+    if (latest := instance.get_run_by_id(run.run_id)) is None or latest.is_finished:
+        return
     with capture_interrupts():
         execute_run(job, run._replace(run_config=config), instance)
 

@@ -9,10 +9,12 @@ import dagster as dg
 import pytest
 import sqlalchemy as sa
 
+from sage_app import worker
 from sage_core.contracts.days import DayRange
 from sage_resources.broker import Broker
 from sage_resources.cluster_runs import RELEASE_TAG, TAKEN_TAG, died_in_cluster
 from sage_resources.instance import open_instance
+from sage_resources.launcher import release
 from sage_resources.partitions import DAILY, range_tags
 from tests.cluster.servers import Node, wait_for
 
@@ -52,12 +54,12 @@ app.Worker(pool="threads", concurrency=1, quiet=True, redirect_stdouts=False, wi
 @contextmanager
 def holding(run_id):
     """A worker that has the run's message, and is killed before it begins."""
-    with subprocess.Popen([sys.executable, "-c", _SLOW_TO_BEGIN, run_id], stdout=subprocess.PIPE) as worker:
+    with subprocess.Popen([sys.executable, "-c", _SLOW_TO_BEGIN, run_id], stdout=subprocess.PIPE) as process:
         try:
-            assert b"received\n" in worker.stdout
+            assert b"received\n" in process.stdout
             yield
         finally:
-            worker.kill()
+            process.kill()
 
 
 def test_a_range_is_recorded_day_by_day_in_fewer_statements_than_days(instance):
@@ -89,3 +91,18 @@ def test_a_run_is_dead_once_it_is_neither_held_nor_queued(instance):
     assert not died(sent, 3600)
     instance.run_storage.dispose()
     assert wait_for(lambda: died(sent, 1))
+
+
+def test_a_run_that_is_cancelled_while_its_worker_gets_ready_never_begins(instance, monkeypatch):
+    job = worker.build_definitions(worker.Sage.from_environment()).resolve_job_def("retention")
+    run = instance.create_run_for_job(job, status=Status.STARTING, tags={RELEASE_TAG: release()})
+
+    def cancelled_meanwhile():
+        instance.report_run_canceled(run)
+        return release()
+
+    monkeypatch.setenv(worker.WORKER, "1@test")
+    monkeypatch.setattr(worker, "release", cancelled_meanwhile)
+    worker._take(run.run_id)
+    assert instance.get_run_by_id(run.run_id).status == Status.CANCELED
+    assert not instance.all_logs(run.run_id, dg.DagsterEventType.RUN_START)

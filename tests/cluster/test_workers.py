@@ -3,6 +3,7 @@
 from contextlib import chdir, closing, contextmanager
 from datetime import date, timedelta
 
+import boto3
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -145,6 +146,28 @@ def test_a_backup_goes_from_a_single_machine_to_a_cluster_and_back(node, single,
     back = Command(tmp_path / "back")
     back("restore", tmp_path / "cluster.tar.zst")
     assert back.digest() == digest and back("brief", what_if["scenario_id"])["seal"] == what_if["seal"]
+
+
+@long_only
+def test_repair_mends_the_shared_ledger_a_file_in_the_bucket_and_a_nodes_copy(node, single, tmp_path):
+    sage, _, _, digest = single
+    sage("backup", tmp_path / "single.tar.zst")
+    here = node("a")
+    here("restore", tmp_path / "single.tar.zst")
+    what_if = here("sandbox", "--close", "hormuz", "--days", 10)
+    in_bucket, on_node = (f"lake/core_risk__scores/{day}.parquet" for day in (FIRST, LAST))
+    bucket, _, prefix = here.env["SAGE_S3_URL"].removeprefix("s3://").partition("/")
+    with here.entered():
+        boto3.client("s3").put_object(Bucket=bucket, Key=f"{prefix}/{in_bucket}", Body=b"damaged")
+    assert node("b").run("verify").code == 1
+    assert node("b")("repair")["days"] == 1
+
+    (here.home / on_node).write_bytes(b"damaged")
+    here.sql("UPDATE ledger.claims SET object = 'band_calm' WHERE object = 'band_elevated'")
+    assert here.run("verify").code == 1
+    assert "the ledger was started anew" in here("repair")["mended"]
+    assert here.digest() == node("b").digest() == node("c").digest() == digest
+    assert node("c")("brief", what_if["scenario_id"])["seal"] == what_if["seal"]
 
 
 @given(st.integers(1, 4000), st.integers(1, 40))
