@@ -19,6 +19,7 @@ LOOPBACK = "127.0.0.1"
 # A sensor imports the inbox, and a large file takes longer than Dagster's 60 s.
 _SENSOR_TIMEOUT_SECONDS = 900
 _DAGSTER_STOPS_WITHIN_SECONDS = 30
+_NO_ADVICE_TO_USE_DG = "ignore:Function `dev_command` is superseded"
 
 # Runs until the event is set.
 Service = Callable[[threading.Event], None]
@@ -114,7 +115,7 @@ def run_dagster(home: Home, port: int, stop: threading.Event) -> None:
         "warning",
     ]
     process = psutil.Popen(
-        [sys.executable, "-m", "dagster", *command],
+        [sys.executable, "-W", _NO_ADVICE_TO_USE_DG, "-m", "dagster", *command],
         cwd=home.dagster,
         stdin=subprocess.DEVNULL,
         stdout=subprocess.PIPE,

@@ -1,15 +1,11 @@
 """A full disk, Neo4j gone and back, and everything at once."""
 
-import os
-import socket
-import subprocess
-
 import pytest
 
-from sage_core.contracts.home import SHIPPED
-from sage_core.knowledge.graph import GraphSettings, graph_session
+from sage_core.knowledge.graph import graph_session
 from tests.command import Command
 from tests.daemon import Daemon
+from tests.neo4j_server import Neo4jServer
 from tests.series import day
 from tests.soak.processes import Process
 from tests.soak.states import LONG, backfill, copy_of, long_only, state_of
@@ -45,47 +41,36 @@ def test_an_import_on_a_full_disk_stores_nothing_broken(free_kb, imports, import
 @pytest.fixture
 def neo4j(tmp_path):
     """A server of this test's own, since it is killed."""
-    with socket.create_server(("127.0.0.1", 0)) as probe:
-        port = probe.getsockname()[1]
-    folder = tmp_path / "neo4j"
-
-    def do(action):
-        settings = {"NEO4J_DIR": str(folder), "NEO4J_BOLT_PORT": str(port)}
-        subprocess.run([SHIPPED / "deploy/neo4j" / action], env=os.environ | settings, check=True)
-        return folder
-
-    yield do
-    do("stop")
+    with Neo4jServer(tmp_path / "neo4j") as server:
+        yield server
 
 
-def edges(settings):
-    server = GraphSettings(settings["NEO4J_URI"], password=settings["NEO4J_PASSWORD"])
-    with graph_session(server) as session:
+def edges(server):
+    with graph_session(server.settings) as session:
         found = session.run("MATCH (a:Sage)-[r]->(b) RETURN a.id, type(r), b.id, r.valid_at, r.invalid_at")
         return sorted(map(str, found.values()))
 
 
 @long_only
 def test_neo4j_gone_and_back(neo4j, lived_in, in_crisis, tmp_path):
-    sage, folder = copy_of(lived_in, tmp_path), neo4j("start")
-    settings = dict(line.split("=") for line in (folder / "env").read_text().split())
+    sage, settings = copy_of(lived_in, tmp_path), neo4j.env
     Process(sage.home, backfill(-1, -1), **settings).succeed()
-    before = edges(settings)
-    os.kill(int((folder / "pid").read_text()), 9)
+    before = edges(neo4j)
+    neo4j.kill()
 
     (outcome,) = Process(sage.home, backfill(0, 1), **settings).wait().outcomes
     assert (outcome.code, "Neo4j" in outcome.err.splitlines()[-1]) == (1, True)
     assert sage.digest() == in_crisis.digest()
 
-    neo4j("start")
+    neo4j.start()
     Process(sage.home, backfill(0, 1), **settings).succeed()
-    caught_up = edges(settings)
+    caught_up = edges(neo4j)
     assert state_of(sage) == state_of(in_crisis)
     assert len(caught_up) > len(before)
     for path in sage.home.glob("ledger.sqlite*"):
         path.unlink()
     Process(sage.home, ("repair",), **settings).succeed()
-    assert edges(settings) == caught_up
+    assert edges(neo4j) == caught_up
 
 
 @long_only
