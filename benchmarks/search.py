@@ -15,6 +15,7 @@ from collections.abc import Callable, Sequence
 from datetime import UTC, datetime, timedelta
 from functools import cache
 from pathlib import Path
+from unittest.mock import patch
 
 import bm25s
 import numpy as np
@@ -105,27 +106,35 @@ def _shortlist_recall(corpus: Corpus, embedder: vectors.Embedder, questions: Seq
     return float(np.mean(found))
 
 
+def _beside_the_peer(name: str, inputs: Inputs, questions: Sequence[Question]) -> Result:
+    searcher, embedder = Searcher(inputs), vectors.configured_embedder(inputs.home, offline=True)
+    median, p95 = _milliseconds(lambda q: searcher.search(q.question, known_at=q.known_at), questions)
+    corpus = Corpus(open_index(searcher.ledger, embedder).segments)
+    peer_median, peer_p95 = _milliseconds(_peer(searcher.ledger, corpus, embedder), questions)
+    return Result(
+        name,
+        f"median {median:.1f} ms, p95 {p95:.1f} ms",
+        "p95 under 50 ms, and half the peer's",
+        p95 < min(50, peer_p95 / 2),
+        f"bm25s and NumPy: median {peer_median:.1f} ms, p95 {peer_p95:.1f} ms",
+    )
+
+
 def run(size: int = 100_000) -> list[Result]:
     questions = read_questions(SHIPPED_QUESTIONS).questions
     with tempfile.TemporaryDirectory() as folder:
         inputs = Inputs(Home.open(Path(folder)), load_bundle())
-        searcher = Searcher(inputs)
-        _fill(inputs, searcher.ledger, size)
+        ledger, embedder = Ledger(inputs.home), vectors.configured_embedder(inputs.home, offline=True)
+        _fill(inputs, ledger, size)
         command = [SAGE, "search", questions[0].question, "--json"]
         built, again = (run_process(command, {"SAGE_HOME": folder}) for _ in range(2))
-        median, p95 = _milliseconds(lambda q: searcher.search(q.question, known_at=q.known_at), questions)
-        embedder = vectors.configured_embedder(inputs.home, offline=True)
-        corpus = Corpus(open_index(searcher.ledger, embedder).segments)
-        recall = _shortlist_recall(corpus, embedder, questions[::4])
-        peer_median, peer_p95 = _milliseconds(_peer(searcher.ledger, corpus, embedder), questions)
+        with patch.object(vectors, "QUERIES_KEPT", 0):
+            new = _beside_the_peer(f"Search over {size:,} episodes, embedding each query", inputs, questions)
+        repeated = _beside_the_peer("The same, with the query's vector at hand", inputs, questions)
+        recall = _shortlist_recall(Corpus(open_index(ledger, embedder).segments), embedder, questions[::4])
     return [
-        Result(
-            f"Search over {size:,} episodes, query embedding included",
-            f"median {median:.1f} ms, p95 {p95:.1f} ms",
-            "p95 under 50 ms at 100,000",
-            p95 < 50 if size <= 100_000 else None,
-            f"bm25s and NumPy: median {peer_median:.1f} ms, p95 {peer_p95:.1f} ms",
-        ),
+        new,
+        repeated,
         Result("The 10 nearest vectors that the shortlist holds", f"{recall:.1%}"),
         Result("`sage search` as a whole process", f"{again.seconds:.2f} s, {again.peak_mb:.0f} MB"),
         Result("Building that index from nothing", f"{built.seconds:.0f} s, {built.peak_mb:.0f} MB"),

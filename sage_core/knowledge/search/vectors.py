@@ -20,6 +20,8 @@ from sage_core.signals.embedding import Vectors
 _LISTING = re.compile(r"Sanction[\w ]*(?=: )")
 _UNRELATED = "My grandmother knits woollen socks."
 _NUMBER = re.compile(r"\d+(?:[.,]\d+)*")
+# An answer searches more than once.
+QUERIES_KEPT = 256
 
 
 @dataclass(frozen=True)
@@ -47,7 +49,7 @@ def configured_embedder(home: Home, offline: bool) -> Embedder:
     return Embedder(
         str(folder),
         lambda texts, of_bundle: embedding.embed(home, texts, offline=True, shared=of_bundle),
-        lru_cache(maxsize=256)(partial(embedding.embed_once, folder)),  # an answer searches more than once
+        lru_cache(QUERIES_KEPT)(partial(embedding.embed_once, folder)),
         is_default=True,
     )
 
