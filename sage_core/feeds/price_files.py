@@ -1,6 +1,6 @@
 """Reading daily closes from a file, and telling which series they are."""
 
-import re
+from itertools import product, zip_longest
 from pathlib import Path
 
 from sage_core.bundle.model import Bundle
@@ -12,7 +12,7 @@ from sage_core.feeds.feed import Parsed, RawFile
 from sage_core.reading.files import read_bytes
 from sage_core.reading.formats import read_table, sheet_of_records
 from sage_core.reading.replies import is_json
-from sage_core.reading.tabular import Sheet, normalise
+from sage_core.reading.tabular import HEADER_SEARCH_LINES, SEPARATORS, Sheet, normalise
 from sage_core.reading.values import Values
 
 SERIES = ("brent_spot", "wti_spot", "brent_front", "wti_front", "ovx")
@@ -47,11 +47,9 @@ _SERIES_COLUMNS = ("series", "symbol", "ticker")
 _NOT_A_CLOSE = frozenset({"open", "high", "low", "volume", "vol", "change"})
 # Yahoo sends 75.74 as 75.73999786, which would otherwise count as a revision of it.
 _DECIMALS = 4
-# As yfinance.download saves it: a row of fields, a row of symbols, and a row that only says Date.
-_YFINANCE_HEADER = re.compile(
-    rb'\W*price[" ]*([,;\t|])([^\r\n]+)[\r\n]+[" ]*ticker[" ]*\1([^\r\n]+)[\r\n]+[" ]*date\b[^\r\n]*',
-    re.IGNORECASE,
-)
+# yfinance.download saves three header rows. They are known by what stands above the days, in either grouping.
+_YFINANCE_DAYS = (("price", "ticker", "date"), ("ticker", "price", "date"))
+_HEAD_BYTES = 20_000
 
 
 def series_named(text: str) -> str | None:
@@ -64,11 +62,26 @@ def series_named(text: str) -> str | None:
     return found.pop() if len(found) == 1 else None
 
 
-def _one_header(found: re.Match[bytes]) -> bytes:
-    """Such as `BZ=F Close`, after two empty lines, so that every row keeps its number."""
-    separator, fields, symbols = found.groups()
-    titles = zip(symbols.split(separator), fields.split(separator), strict=False)
-    return b"\n\n" + separator.join([b"date", *map(b" ".join, titles)]).replace(b'"', b"")
+def _yfinance_titles(rows: list[bytes], separator: bytes) -> bytes | None:
+    """Three rows as one, with titles such as `Close BZ=F`. None unless they are yfinance's header."""
+    cells = (row.strip(b"\r\n").replace(b'"', b"").split(separator) for row in rows)
+    titles = [
+        b"date"
+        if tuple(normalise(cell.decode(errors="replace")) for cell in column) in _YFINANCE_DAYS
+        else b" ".join(column[:2])
+        for column in zip_longest(*cells, fillvalue=b"")
+    ]
+    return separator.join(titles) if len(titles) > 1 and b"date" in titles else None
+
+
+def _with_one_header(content: bytes) -> bytes:
+    """Every other row keeps its line number."""
+    head = content[:_HEAD_BYTES].splitlines(keepends=True)[:HEADER_SEARCH_LINES]
+    filled = [at for at, line in enumerate(head) if normalise(line.decode(errors="replace"))]
+    for three, separator in product(zip(filled, filled[1:], filled[2:], strict=False), SEPARATORS):
+        if titles := _yfinance_titles([head[at] for at in three], separator.encode()):
+            return b"\n" * three[-1] + titles + b"\n" + content[sum(map(len, head[: three[-1] + 1])) :]
+    return content
 
 
 def _read_sheet(file: RawFile) -> Sheet:
@@ -76,9 +89,7 @@ def _read_sheet(file: RawFile) -> Sheet:
     if is_json(content):
         read = yahoo.chart_records if b'"chart"' in content[:100] else eia.spot_records
         return sheet_of_records(read(content, file.name), file.name)
-    if found := _YFINANCE_HEADER.match(content):
-        content = _one_header(found) + content[found.end() :]
-    return read_table(content, file.name, [DAY_COLUMNS], MAX_DAILY_BYTES)
+    return read_table(_with_one_header(content), file.name, [DAY_COLUMNS], MAX_DAILY_BYTES)
 
 
 def _titled_columns(sheet: Sheet) -> dict[str, str]:

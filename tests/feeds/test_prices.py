@@ -1,3 +1,4 @@
+import json
 from datetime import UTC, date, datetime, timedelta
 
 import pytest
@@ -7,7 +8,6 @@ from sage_core.contracts.errors import BadInput
 from sage_core.feeds.history import history
 from sage_core.feeds.ingest import import_files, pull
 from sage_core.feeds.prices import PRICES
-from sage_core.lake.inputs import Inputs
 from tests.daily import raw, rows_of, serving, weekdays
 from tests.loopback import Reply
 from tests.publishers import Eia, Yahoo
@@ -17,12 +17,6 @@ NOON = datetime(2024, 3, 13, 12, tzinfo=UTC)
 DAYS = DayRange(date(2024, 3, 1), date(2024, 3, 12))
 CLOSES = dict.fromkeys(weekdays(TODAY, 320), 80.0)
 FRONT, SPOT = {"brent_front", "wti_front", "ovx"}, {"brent_spot", "wti_spot"}
-
-
-@pytest.fixture
-def inputs(home, bundle, monkeypatch):
-    monkeypatch.delenv("EIA_API_KEY", raising=False)
-    return Inputs(home, bundle)
 
 
 @pytest.fixture
@@ -81,6 +75,29 @@ def test_the_series_comes_from_the_option_the_header_or_the_name(
     result = import_files(inputs, PRICES, [raw(tmp_path / name, text, series=option)])
     rows = rows_of(inputs, result.vintages[0], "series", "day", "close", "available_at")
     assert (rows, result.rejected) == ([(series, date(2020, 4, 20), -36.98, end_of(date(2020, 4, 20)))], 0)
+
+
+@pytest.mark.parametrize("title", ["", "Crude futures, daily\n\n"])
+@pytest.mark.parametrize("header", [(0, 1, 2), (1, 0, 2)], ids=["by field", "by ticker"])
+@pytest.mark.parametrize("order", [(0, 1, 2, 3), (3, 2, 1, 0), (2, 0, 3, 1)])
+def test_a_yfinance_file_reads_the_same_under_a_title_and_in_any_order(
+    inputs, tmp_path, title, header, order
+):
+    rows = [
+        ("Price", "Close", "Close", "Open"),
+        ("Ticker", "BZ=F", "CL=F", "CL=F"),
+        ("Date", "", "", ""),
+        ("2020-04-20", "25.57", "-37.63", "17.73"),
+        ("no day", "1", "2", "3"),
+    ]
+    text = title + "".join(",".join(rows[row][at] for at in order) + "\n" for row in (*header, 3, 4))
+    (vintage,) = import_files(inputs, PRICES, [raw(tmp_path / "a.csv", text)]).vintages
+    assert sorted(rows_of(inputs, vintage, "series", "day", "close")) == [
+        ("brent_front", date(2020, 4, 20), 25.57),
+        ("wti_front", date(2020, 4, 20), -37.63),
+    ]
+    rejected = json.loads(inputs.archive.rejects_path(vintage).read_text())
+    assert rejected["line"] == len(text.splitlines())
 
 
 @pytest.mark.parametrize(
