@@ -26,6 +26,10 @@ def _database_of(process_id: int) -> duckdb.DuckDBPyConnection:
     return connect_alone()
 
 
+# A child that inherits one hangs or crashes at its exit, waiting for those threads. Open sessions go on.
+os.register_at_fork(before=_database_of.cache_clear)
+
+
 def connect() -> duckdb.DuckDBPyConnection:
     """A session in the process's database. What it registers or creates as TEMP is its own."""
     return _database_of(os.getpid()).cursor().execute(_SESSION)

@@ -1,3 +1,5 @@
+import subprocess
+import sys
 from datetime import UTC, date, datetime, timedelta
 
 import pyarrow as pa
@@ -36,3 +38,23 @@ def test_sessions_at_once_keep_their_own_names():
         assert [each.execute("FROM notes").fetchall() for each in (first, second)] == [[(0,)], [(1,)]]
     with connect() as later:
         assert later.execute("SHOW ALL TABLES").fetchall() == []
+
+
+_FORK = """
+import os, signal, sys
+from sage_core.lake.engine import connect
+
+def answer():
+    with connect() as session:
+        return session.execute("SELECT 7").fetchall()[0][0]
+
+answer()
+if not os.fork():
+    signal.alarm(30)
+    sys.exit(answer())
+print(os.waitstatus_to_exitcode(os.wait()[1]), answer())
+"""
+
+
+def test_a_forked_child_queries_and_exits_cleanly():
+    assert subprocess.check_output([sys.executable, "-c", _FORK], text=True) == "7 7\n"
