@@ -1,6 +1,7 @@
 """Brings what is staged into line with a day's fan."""
 
 from collections.abc import Container
+from contextlib import closing
 from datetime import date
 
 from sage_core.knowledge.ledger import Ledger
@@ -20,8 +21,9 @@ def restage(fans: Fans, day: date, being_solved: Container[str | None] = ()) -> 
         for name, future in staged.items()
         if name not in being_solved and future.fingerprint not in (wanted if name in waiting else unexpired)
     ]
-    for name in gone:
-        discard(Ledger(home), name)
+    with closing(Ledger(home)) as ledger:
+        for name in gone:
+            discard(ledger, name)
     drop_other_versions(home)
     enqueue(fans.inputs, fans.on(day))
     return gone
