@@ -47,7 +47,9 @@ test-install: setup
 	$(BIN)/pytest -n 2 tests/install
 
 soak: setup
-	SAGE_SOAK=1 $(BIN)/pytest tests/soak tests/cluster/test_workers.py
+	@[ -n "$$SAGE_TEST_SERVERS" ] || deploy/servers/install
+	SAGE_SOAK=1 SAGE_TEST_SERVERS="$${SAGE_TEST_SERVERS:-.servers/programs}" \
+		$(BIN)/pytest tests/soak tests/cluster/test_workers.py
 
 fuzz: setup
 	$(BIN)/python -m tests.fuzz

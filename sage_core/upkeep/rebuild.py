@@ -24,6 +24,7 @@ from sage_core.knowledge.synthesis.entities import record_entity_episodes
 from sage_core.lake.archive import Vintage
 from sage_core.lake.inputs import Inputs
 from sage_core.lake.store import Lake
+from sage_core.lake.yearbooks import yearbooks_folder
 from sage_core.risk.records import write_record_rows
 from sage_core.risk.staleness import as_ranges, mark_materialised, materialised_versions
 from sage_core.upkeep import backup_ledger
@@ -146,6 +147,8 @@ def prepare(inputs: Inputs, days_run: Collection[date], *, everything: bool) -> 
     mark_materialised(home, dict.fromkeys(due, _DUE))
     if everything or archive.rows:
         _empty_cache(home)
+    # They are read in the lake's place, and have no checksum by which to tell that they are sound.
+    shutil.rmtree(yearbooks_folder(home), ignore_errors=True)
     for vintage in archive.rows:
         _mend_rows(inputs, vintage)
         plan.mended.append(f"{vintage.file_name} was parsed again")

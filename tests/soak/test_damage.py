@@ -66,6 +66,17 @@ def test_a_command_that_meets_a_damaged_partition_says_so_in_one_line(sage):
     assert (outcome.code, len(outcome.err.splitlines()), "sage repair" in outcome.err) == (1, 1, True)
 
 
+def test_repair_mends_a_yearbook_that_still_opens(sage):
+    risk = "risk", "--from", day(0), "--to", day(0)
+    before = sage(*risk)
+    (yearbook,) = sage.home.glob(f"cache/yearbooks/core_risk__scores/{day(0).year}.parquet")
+    with yearbook.open("r+b") as file:
+        file.write(b"PAR1" + bytes(200))
+    assert "sage repair" in sage.run(*risk).err
+    sage("repair")
+    assert sage(*risk) == before
+
+
 def test_repair_mends_archive_lake_and_ledger_even_if_it_is_killed(sage, expected):
     archived = hashes_of(sage.home / "archive")
     for rows in (vintages := list(sage.home.glob("archive/vintages/*/*.parquet"))):
