@@ -5,11 +5,11 @@ import statistics
 import sys
 import tempfile
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from datetime import timedelta
 from pathlib import Path
 
-from benchmarks.measure import Result, report, run_process
+from benchmarks.measure import Result, report, run_process, seconds_of
 from sage_core.bundle.loader import load_bundle
 from sage_core.contracts.bands import band_of
 from sage_core.contracts.days import FIRST_DAY, DayRange, end_of
@@ -33,12 +33,6 @@ from sage_core.contracts.home import Home
 from sage_core.knowledge.ledger import Ledger
 assert Ledger(Home.open(Path(sys.argv[1]))).facts("corridor_0", now())
 """
-
-
-def _seconds(work: Callable[[], object]) -> float:
-    started = time.perf_counter()
-    work()
-    return time.perf_counter() - started
 
 
 def _risk(corridor: str) -> list[Claim]:
@@ -81,7 +75,7 @@ def _ledger(ledger: Ledger) -> Iterator[Result]:
     yield Result(f"Ledger: record {count:,} versions", f"{count / seconds:,.0f} a second")
     choose = random.Random(0).choice
     times = [
-        _seconds(lambda: ledger.facts(choose(corridors), choose(MOMENTS), choose(MOMENTS)))
+        seconds_of(lambda: ledger.facts(choose(corridors), choose(MOMENTS), choose(MOMENTS)))
         for _ in range(2000)
     ]
     p95 = 1000 * statistics.quantiles(times, n=20)[-1]
@@ -92,7 +86,7 @@ def _ledger(ledger: Ledger) -> Iterator[Result]:
 
 def _wiki(ledger: Ledger) -> Iterator[Result]:
     def render() -> float:
-        return _seconds(lambda: render_wiki(ledger.home, ledger))
+        return seconds_of(lambda: render_wiki(ledger.home, ledger))
 
     bundle = load_bundle()
     load_bundle_facts(ledger, bundle)
@@ -105,11 +99,11 @@ def _wiki(ledger: Ledger) -> Iterator[Result]:
     ledger.record("sanctions", ALL_DAYS, _ships())
     yield Result(f"Wiki: {SHIPS:,} new ships", f"{render():.2f} s")
     today = Knowledge(claims=[claim for claim in risk if claim.valid_at == MOMENTS[-1]])
-    seconds = _seconds(lambda: ledger.record("risk", DayRange(YEARS.last, YEARS.last), today))
+    seconds = seconds_of(lambda: ledger.record("risk", DayRange(YEARS.last, YEARS.last), today))
     yield Result("Ledger: record one more day of risk", f"{seconds:.2f} s")
     yield Result("Wiki: that day, with the ships", f"{render():.2f} s")
     yield Result(
-        f"Ledger: check those {len(risk):,} scores and the receipts", f"{_seconds(ledger.problems):.2f} s"
+        f"Ledger: check those {len(risk):,} scores and the receipts", f"{seconds_of(ledger.problems):.2f} s"
     )
 
 

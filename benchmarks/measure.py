@@ -42,15 +42,16 @@ def data_folder() -> Path:
     return Path(os.environ["SAGE_TEST_DATA"]).resolve()
 
 
+def seconds_of(work: Callable[[], object]) -> float:
+    started = time.perf_counter()
+    work()
+    return time.perf_counter() - started
+
+
 def median_seconds(work: Callable[[], object], repeats: int = 5) -> float:
     """Median wall time of `work`, after one untimed call to load and compile."""
     work()
-    times = []
-    for _ in range(repeats):
-        started = time.perf_counter()
-        work()
-        times.append(time.perf_counter() - started)
-    return statistics.median(times)
+    return statistics.median(seconds_of(work) for _ in range(repeats))
 
 
 def run_process(command: Sequence[str | Path], env: Mapping[str, str] | None = None) -> Finished:

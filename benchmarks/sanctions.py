@@ -137,7 +137,6 @@ def sdn_results(folder: Path) -> list[Result]:
 def run() -> list[Result]:
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)
-        # First, since a child's peak memory counts what its parent held when it started.
         large = [large_xml(folder, "SDN_ADVANCED.XML", ADVANCED), large_xml(folder, "SDN.XML", PLAIN)]
         return [*sdn_results(folder), *large]
 

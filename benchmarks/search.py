@@ -34,10 +34,10 @@ from sage_core.knowledge.search.index import open_index
 from sage_core.knowledge.search.ranking import fuse
 from sage_core.knowledge.search.searcher import Searcher
 from sage_core.lake.inputs import Inputs
+from tests.daemon import SAGE
 
 HEADLINES = 1_500
 BATCH = 20_000
-SAGE = Path(sys.executable).with_name("sage")
 LAST = datetime(2026, 5, 31, tzinfo=UTC)
 
 

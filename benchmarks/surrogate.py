@@ -1,10 +1,8 @@
 """The surrogate in use: its error beside LightGBM's, its recall of the worst cases, and its speed."""
 
-import sys
 import tempfile
 import time
 from collections.abc import Callable, Sequence
-from pathlib import Path
 
 import lightgbm
 import numpy as np
@@ -24,6 +22,7 @@ from sage_core.impact.surrogate.shocks import MEDIAN, Shocks
 from sage_core.impact.surrogate.training.samples import Sample, draw_samples, random_scenarios
 from sage_core.impact.surrogate.training.train import SCENARIOS_A_GRAPH, Card, sample_errors
 from sage_core.response.stress.screen import exact_totals, screen
+from tests.daemon import SAGE
 
 SCREENED = 100_000
 UNSEEN_GRAPHS = 200
@@ -132,16 +131,15 @@ def speed(bundle: Bundle, network: Network, model: Surrogate) -> list[Result]:
 
 def stress_command() -> Result:
     with tempfile.TemporaryDirectory() as home:
-        ran = run_process([Path(sys.executable).with_name("sage"), "stress", "--json"], {"SAGE_HOME": home})
+        ran = run_process([SAGE, "stress", "--json"], {"SAGE_HOME": home})
     met = ran.seconds < 60 and ran.peak_mb < 2000
     return Result("`sage stress`", f"{ran.seconds:.0f} s, {ran.peak_mb:.0f} MB", "under 60 s and 2 GB", met)
 
 
 def run() -> list[Result]:
-    # First, since a child's peak memory starts from its parent's.
-    command, bundle = stress_command(), load_bundle()
+    bundle = load_bundle()
     given = bundle, build_network(bundle), Surrogate(SHIPPED_MODEL.read_bytes())
-    return [*speed(*given), *accuracy(*given), recall(*given), command]
+    return [*speed(*given), *accuracy(*given), recall(*given), stress_command()]
 
 
 if __name__ == "__main__":

@@ -1,6 +1,7 @@
 """Features and scores for every corridor over eight years, and the whole backtest."""
 
 import tempfile
+from collections.abc import Callable
 from dataclasses import replace
 from datetime import date
 from pathlib import Path
@@ -8,6 +9,7 @@ from pathlib import Path
 from benchmarks.measure import Result, data_folder, median_seconds, report
 from sage_core.bundle.loader import load_bundle
 from sage_core.contracts.home import Home
+from sage_core.feeds import history
 from sage_core.feeds.catalog import feed_named
 from sage_core.feeds.feed import RawFile
 from sage_core.feeds.ingest import import_files
@@ -34,15 +36,25 @@ def real_history(home: Path, data: Path) -> Inputs:
     return inputs
 
 
+def _seconds(work: Callable[[], object], repeats: int) -> float:
+    """From the archive each time, though a process would keep the feeds' tables."""
+
+    def afresh() -> None:
+        history._evaluate.cache_clear()
+        work()
+
+    return median_seconds(afresh, repeats)
+
+
 def run() -> list[Result]:
     with tempfile.TemporaryDirectory() as folder:
         inputs = real_history(Path(folder), data_folder())
         params = dict(inputs.bundle.params)
         params["warning_force_model"] = replace(params["warning_force_model"], value=1)
         by_model = replace(inputs, bundle=replace(inputs.bundle, params=params))
-        model = median_seconds(lambda: replay(by_model, LAST_DAY), 3)
-        transparent = median_seconds(lambda: replay(inputs, LAST_DAY), 3)
-        whole = median_seconds(lambda: backtest_html(backtest(inputs)), 1)
+        model = _seconds(lambda: replay(by_model, LAST_DAY), 3)
+        transparent = _seconds(lambda: replay(inputs, LAST_DAY), 3)
+        whole = _seconds(lambda: backtest_html(backtest(inputs)), 1)
     return [
         Result(
             "Features and model scores, every corridor, eight years",
