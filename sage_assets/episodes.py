@@ -77,6 +77,3 @@ def ledger_episodes(
     yield dg.MaterializeResult(
         check_results=[problem_check("model_replied", _shortfalls(scribes), warn=True)]
     )
-
-
-ASSETS = [ledger_episodes]

@@ -30,6 +30,3 @@ def ledger_proposals(sage: Sage) -> dg.MaterializeResult[None]:
             "learned_rows": learned.added + learned.unchanged,
         }
     )
-
-
-ASSETS = [ledger_proposals]

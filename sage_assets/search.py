@@ -22,6 +22,3 @@ def search_index(sage: Sage) -> dg.MaterializeResult[None]:
     searcher = Searcher(sage.inputs, sage.ledger, offline=sage.offline)
     indexed = searcher.refresh()
     return dg.MaterializeResult(metadata={"dagster/row_count": indexed, "vectors": searcher.notice or "yes"})
-
-
-ASSETS = [ledger_documents, search_index]

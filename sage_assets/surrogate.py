@@ -80,6 +80,3 @@ train_job = dg.define_asset_job(
 stress_job = dg.define_asset_job(
     "stress", [stress_report], description="Writes the stress report.", tags={STATUS_TAG: "speculative"}
 )
-
-ASSETS = [surrogate_model, stress_report]
-JOBS = [train_job, stress_job]

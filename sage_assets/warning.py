@@ -70,8 +70,7 @@ def scoreboard(sage: Sage) -> dg.MaterializeResult[None]:
     return dg.MaterializeResult(metadata={"dagster/uri": str(report_path(sage.home, Scoreboard)), **known})
 
 
-LEARNING_ASSETS = [warning_backtest, warning_model]
-LEARNING_JOBS = [
-    dg.define_asset_job("backtest", [warning_backtest], description="Writes the backtest's report."),
-    dg.define_asset_job("train", [warning_model], description="Retrains the warning model."),
-]
+backtest_job = dg.define_asset_job(
+    "backtest", [warning_backtest], description="Writes the backtest's report."
+)
+train_job = dg.define_asset_job("train", [warning_model], description="Retrains the warning model.")
