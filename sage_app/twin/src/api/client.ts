@@ -3,7 +3,7 @@ import createClient from "openapi-fetch";
 import type { paths } from "./schema";
 import type { Schemas } from "./types";
 
-export class Refusal extends Error {
+class Refusal extends Error {
   constructor(
     message: string,
     readonly status: number,

@@ -2,7 +2,7 @@ import { experimental_streamedQuery as streamed, useQuery } from "@tanstack/reac
 import { api, body } from "../api/client";
 import type { Schemas } from "../api/types";
 
-export type AnswerEvent = Schemas["AnswerEvent"];
+type AnswerEvent = Schemas["AnswerEvent"];
 
 async function* events(question: string, known_at: string | undefined, signal: AbortSignal) {
   const request = { params: { query: { known_at } }, body: { question }, parseAs: "stream", signal } as const;

@@ -1,5 +1,4 @@
 import { useState } from "react";
-import type { Place } from "../api/types";
 import { useHome } from "../shell/home";
 import { adjust } from "../state/url";
 import { figure, percent } from "../ui/format";
@@ -22,11 +21,11 @@ const KINDS: Record<Kind, Wording> = {
 const kinds = Object.keys(KINDS) as Kind[];
 const STEP = 0.05;
 
-const largest = (kind: Kind, place?: Place) => (kind === "cut" ? (place?.capacity_mbpd ?? 0) : 1);
-
 export function Shocks({ whatIf }: { whatIf: WhatIf }) {
   const { network, placesOf, nameOf } = useHome();
   const [picked, pick] = useState("");
+  const largest = (kind: Kind, id: string) =>
+    kind === "cut" ? (network.places.find((place) => place.entity_id === id)?.capacity_mbpd ?? 0) : 1;
 
   function set(kind: Kind, id: string, size: number | null) {
     const sizes = Object.entries({ ...sizesOf(whatIf[kind]), [id]: size });
@@ -37,24 +36,13 @@ export function Shocks({ whatIf }: { whatIf: WhatIf }) {
 
   function add() {
     const [kind, id] = picked.split(" ") as [Kind, string];
-    set(
-      kind,
-      id,
-      largest(
-        kind,
-        network.places.find((place) => place.entity_id === id),
-      ),
-    );
+    set(kind, id, largest(kind, id));
     pick("");
   }
 
   function shock(kind: Kind, id: string, size: number) {
     const [label, text] = [nameOf(id), KINDS[kind].text(size)];
     const remove = <IconButton icon="close" label={`Remove ${label}`} onClick={() => set(kind, id, null)} />;
-    const most = largest(
-      kind,
-      network.places.find((place) => place.entity_id === id),
-    );
     return kind === "sanction" ? (
       <div className="row dial" key={kind + id}>
         <span className="grow">{label}</span> <b>{text}</b> {remove}
@@ -64,7 +52,7 @@ export function Shocks({ whatIf }: { whatIf: WhatIf }) {
         key={kind + id}
         {...{ label, text }}
         value={size}
-        range={[0, most, STEP]}
+        range={[0, largest(kind, id), STEP]}
         onChange={(size) => set(kind, id, size)}
       >
         {remove}

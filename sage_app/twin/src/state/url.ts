@@ -37,7 +37,7 @@ function write() {
 
 addEventListener("popstate", () => show(new URLSearchParams(location.search)));
 
-export function addressOf(changes: Changes): string {
+function addressOf(changes: Changes): string {
   const query = changed(changes).toString();
   return query ? `?${query}` : location.pathname;
 }
