@@ -6,9 +6,13 @@ import pytest
 from filelock import FileLock
 from hypothesis import settings
 
+from sage_core.bundle.loader import load_bundle
 from sage_core.contracts.home import Home
 from sage_core.knowledge.graph import GraphSettings, graph_session
+from sage_core.knowledge.ledger import Ledger
 from sage_core.lake.inputs import Inputs
+from sage_core.signals.embedding import missing_files
+from tests.command import Command
 from tests.isolation import isolated
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=40)
@@ -30,6 +34,12 @@ def data():
     return Path(folder).resolve()
 
 
+@pytest.fixture(scope="session")
+def embedding_model():
+    if missing_files():
+        pytest.skip("the embedding model is not downloaded; run `make setup`")
+
+
 @pytest.fixture
 def home(tmp_path):
     return Home.open(tmp_path / "home")
@@ -37,14 +47,24 @@ def home(tmp_path):
 
 @pytest.fixture(scope="session")
 def bundle():
-    from sage_core.bundle.loader import load_bundle
-
     return load_bundle()
 
 
 @pytest.fixture
 def inputs(home, bundle):
     return Inputs(home, bundle)
+
+
+@pytest.fixture
+def ledger(home):
+    ledger = Ledger(home)
+    yield ledger
+    ledger.close()
+
+
+@pytest.fixture
+def sage(tmp_path):
+    return Command(tmp_path / "home")
 
 
 @pytest.fixture

@@ -114,13 +114,13 @@ class Eia(Loopback):
 
 
 class GdeltDoc(Loopback):
-    """`shares[query][day]` in percent, None being a hole, and `articles[query]` as the API lists them."""
+    """`shares[query][day]` in percent, None being a hole. It lists no articles; `DocArticles` does."""
 
     MONITORED = 1_000_000
 
     def __init__(self):
         super().__init__()
-        self.shares, self.articles = {}, {}
+        self.shares = {}
         self.env = {"SAGE_GDELT_DOC_URL": f"{self.url}/api/v2/doc/doc", **NO_WAITING}
 
     def answer(self, request):
@@ -130,12 +130,7 @@ class GdeltDoc(Loopback):
             for name in ("startdatetime", "enddatetime")
         )
         if query["mode"] == "artlist":
-            found = [
-                article
-                for article in self.articles.get(query["query"], ())
-                if start <= datetime.fromisoformat(article["seendate"]) <= end
-            ]
-            return {"articles": found[: min(250, int(query.get("maxrecords", 75)))]} if found else {}
+            return {}
         points = [
             self._point(day, share)
             for day, share in sorted(self.shares.get(query["query"], {}).items())

@@ -68,7 +68,7 @@ def test_when_a_band_was_reached_and_which_corridor_is_worst(crisis, tools):
 def test_an_unscored_corridor_is_unknown_and_not_calm(tools):
     answer = ask(tools, "Is the Panama Canal safe?")
     assert "calm" not in answer.answer
-    assert "unknown" in answer.answer or not answer.citations
+    assert "the risk of Panama Canal was unknown" in answer.answer
 
 
 def test_prices_are_the_imported_closes_and_a_sunday_takes_fridays(tools):

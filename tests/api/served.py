@@ -2,7 +2,6 @@
 
 import json
 import socket
-import time
 from contextlib import ExitStack
 
 import httpx
@@ -11,8 +10,7 @@ from websockets.sync.client import connect
 from sage_app.api.access import Access
 from sage_app.api.backend import Backend
 from sage_app.services import serving_api
-
-PATIENCE_SECONDS = 240
+from tests.waiting import PATIENCE_SECONDS
 
 
 class Served:
@@ -52,11 +50,3 @@ def heard(live, kind):
     while (event := json.loads(live.recv(PATIENCE_SECONDS)))["kind"] != kind:
         pass
     return event
-
-
-def eventually(found):
-    deadline = time.monotonic() + PATIENCE_SECONDS
-    while not (result := found()):
-        assert time.monotonic() < deadline
-        time.sleep(0.1)
-    return result

@@ -9,7 +9,8 @@ from sage_core.contracts.answer import ToolUsed
 from sage_core.contracts.errors import SageError
 from sage_core.contracts.proposal import Draft
 from sage_core.knowledge.gate.intake import propose
-from tests.api.served import Served, eventually, heard
+from tests.api.served import Served, heard
+from tests.waiting import eventually
 
 KNOWN = "2025-09-20"
 

@@ -17,9 +17,10 @@ from sage_core.contracts.errors import BadInput, SageError
 from sage_core.contracts.risk import RISK_SCORES
 from sage_core.knowledge.ledger import Ledger
 from sage_resources.instance import open_instance
-from tests.api.served import Served, eventually, heard
+from tests.api.served import Served, heard
 from tests.command import Command
 from tests.daemon import SAGE, free_ports, survivors
+from tests.waiting import eventually
 
 FORM = {"close": ["hormuz=0.6"], "days": 20, "as_of": "2025-09-20"}
 

@@ -5,7 +5,6 @@ import pytest
 from playwright.sync_api import expect
 
 from sage_app.api.site import DIST
-from sage_core.signals.embedding import missing_files
 from tests.ais.seas import START, as_csv, fleet
 from tests.browser.chromium import LAPTOP, MISSING, PATIENCE_MS, chromium, find_chromium
 from tests.browser.planted import CLAIMS, DARK_DAY, MARKUP, MARKUP_DAY
@@ -40,10 +39,8 @@ def installed():
 
 
 @pytest.fixture(scope="session")
-def closure(installed, data, tmp_path_factory):
+def closure(installed, data, embedding_model, tmp_path_factory):
     """The real backfill, with a few made-up headlines and ships."""
-    if missing_files():
-        pytest.skip("the embedding model is not downloaded; run `make setup`")
     folder = tmp_path_factory.mktemp("twin")
     return real_closure(folder / "home", data, **planted_files(folder))
 

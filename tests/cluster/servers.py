@@ -7,7 +7,6 @@ import socket
 import stat
 import subprocess
 import tempfile
-import time
 import uuid
 from contextlib import ExitStack, closing, contextmanager, suppress
 from pathlib import Path
@@ -20,6 +19,7 @@ from sage_resources.broker import Broker
 from tests.command import Command, Outcome
 from tests.daemon import SAGE
 from tests.manual import printed
+from tests.waiting import eventually
 
 _PORTS = 10
 
@@ -124,14 +124,6 @@ def finish(process):
     return Outcome(process.returncode, out and json.loads(out), err)
 
 
-def wait_for(found):
-    deadline = time.monotonic() + 300
-    while not (result := found()):
-        assert time.monotonic() < deadline
-        time.sleep(0.1)
-    return result
-
-
 @contextmanager
 def working(node):
     log = node.home.with_suffix(".log")
@@ -146,4 +138,4 @@ def working(node):
 
 def wait_for_workers(node, count):
     with node.entered():
-        wait_for(lambda: len(Broker().workers()) == count)
+        eventually(lambda: len(Broker().workers()) == count)

@@ -16,7 +16,8 @@ from sage_resources.cluster_runs import RELEASE_TAG, TAKEN_TAG, died_in_cluster
 from sage_resources.instance import open_instance
 from sage_resources.launcher import release
 from sage_resources.partitions import DAILY, range_tags
-from tests.cluster.servers import Node, wait_for
+from tests.cluster.servers import Node
+from tests.waiting import eventually
 
 Status = dg.DagsterRunStatus
 
@@ -90,7 +91,7 @@ def test_a_run_is_dead_once_it_is_neither_held_nor_queued(instance):
     instance.add_run_tags(sent.run_id, {TAKEN_TAG: sent.run_id})
     assert not died(sent, 3600)
     instance.run_storage.dispose()
-    assert wait_for(lambda: died(sent, 1))
+    assert eventually(lambda: died(sent, 1))
 
 
 def test_a_run_that_is_cancelled_while_its_worker_gets_ready_never_begins(instance, monkeypatch):

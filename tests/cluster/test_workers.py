@@ -14,10 +14,11 @@ from sage_core.contracts.home import Home
 from sage_core.knowledge.graph import graph_session, sync_graph
 from sage_core.knowledge.ledger import Ledger
 from sage_resources.partitions import DAYS_A_WORKER
-from tests.cluster.servers import Node, finish, wait_for, wait_for_workers, working
+from tests.cluster.servers import Node, finish, wait_for_workers, working
 from tests.command import Command
 from tests.manual import printed
 from tests.soak.states import long_only
+from tests.waiting import eventually
 
 BACKFILL = (*printed("sage backfill --from 2026-02-16 --to 2026-03-01 --offline"), "--json")
 FIRST, LAST = BACKFILL[2], BACKFILL[4]
@@ -71,7 +72,7 @@ def midway(node):
     ((after,),) = node.sql("SELECT coalesce(max(id), 0) FROM runs")
     with node.start(*BACKFILL) as backfill:
         try:
-            found = wait_for(lambda: backfill.poll() or node.sql(_WORKERS_MIDWAY.format(after=after)))
+            found = eventually(lambda: backfill.poll() or node.sql(_WORKERS_MIDWAY.format(after=after)))
             assert backfill.poll() is None, backfill.stderr.read()
             yield backfill, int(found[0][0].partition("@")[0])
         finally:

@@ -5,7 +5,6 @@ import pytest
 
 from sage_core.contracts.home import Home
 from sage_core.lake.inputs import Inputs
-from sage_core.signals.embedding import missing_files
 from sage_core.signals.triage import route_texts
 
 
@@ -22,10 +21,8 @@ def serve(monkeypatch):
 
 
 @pytest.fixture(scope="session")
-def examples_embedded(tmp_path_factory, bundle):
+def examples_embedded(embedding_model, tmp_path_factory, bundle):
     """A cache that holds triage's examples, which would cost each test a second."""
-    if missing_files():
-        pytest.skip("the embedding model is not downloaded; run `make setup`")
     home = Home.open(tmp_path_factory.mktemp("examples"))
     route_texts(Inputs(home, bundle), ["a tanker"], offline=True)
     return home.cache

@@ -18,7 +18,7 @@ from sage_core.signals.triage import triage
 from tests import sanctions_files as files
 from tests.language.reports import ATTACK, march, publish, told, written
 from tests.risk import world
-from tests.sanctions.conftest import Desk
+from tests.sanctions.desk import Desk
 
 STORY = [
     (1, ATTACK),

@@ -7,7 +7,6 @@ from sage_core.feeds.feed import RawFile
 from sage_core.feeds.headlines import HEADLINES
 from sage_core.feeds.ingest import import_files
 from sage_core.lake.inputs import Inputs
-from sage_core.signals.embedding import missing_files
 
 
 @pytest.fixture(autouse=True)
@@ -18,12 +17,6 @@ def no_pauses(monkeypatch):
 @pytest.fixture
 def new_inputs(tmp_path_factory, bundle):
     return lambda: Inputs(Home.open(tmp_path_factory.mktemp("home")), bundle)
-
-
-@pytest.fixture
-def model():
-    if missing_files():
-        pytest.skip("the embedding model is not downloaded; run `make setup`")
 
 
 @pytest.fixture

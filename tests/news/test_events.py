@@ -32,7 +32,7 @@ def learned(inputs, days):
     return event_knowledge(inputs, days, triage(inputs, detect(inputs, days), offline=True))
 
 
-def test_one_event_an_incident_dated_by_its_document(inputs, import_headlines, model):
+def test_one_event_an_incident_dated_by_its_document(inputs, import_headlines, embedding_model):
     import_headlines(inputs, STORIES)
     knowledge = learned(inputs, JUNE)
     assert [event.name[:10] for event in knowledge.entities] == ["2019-06-13", "2019-06-14", "2019-06-30"]
@@ -46,7 +46,7 @@ def test_one_event_an_incident_dated_by_its_document(inputs, import_headlines, m
         assert ledger.entity(fact.subject).type == "GeoEvent"
 
 
-def test_days_recorded_backwards_equal_one_range(inputs, new_inputs, import_headlines, model):
+def test_days_recorded_backwards_equal_one_range(inputs, new_inputs, import_headlines, embedding_model):
     daily = new_inputs()
     import_headlines(inputs, STORIES)
     import_headlines(daily, STORIES[::-1])

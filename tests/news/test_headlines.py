@@ -167,14 +167,16 @@ def test_newsapi_stops_at_its_cap_which_counts_failures(inputs, doc, newsapi, mo
     assert newsapi.requests[0].query["from"] == "2024-01-03T12:00:00"
 
 
-@pytest.mark.parametrize("key", ["wrong-secret", "wrong-secret\u00e9\nx"])
-def test_a_bad_key_is_reported_and_written_nowhere(inputs, doc, newsapi, monkeypatch, caplog, key):
+@pytest.mark.parametrize(
+    ("key", "cause"), [("wrong-secret", "apiKeyInvalid"), ("wrong-secret\u00e9\nx", "SAGE_NEWSAPI_KEY")]
+)
+def test_a_bad_key_is_reported_and_written_nowhere(inputs, doc, newsapi, monkeypatch, caplog, key, cause):
     caplog.set_level(logging.DEBUG)
     monkeypatch.setenv("SAGE_NEWSAPI_KEY", key)
     doc.publish(NOON - HOUR, "From GDELT")
     result = poll(inputs)
     assert (result.outcome, archived(inputs)) == ("failed", ["From GDELT"])
-    assert "apiKeyInvalid" in result.reason or "SAGE_NEWSAPI_KEY" in result.reason
+    assert cause in result.reason
     written = b"".join(path.read_bytes() for path in inputs.home.root.rglob("*") if path.is_file())
     assert b"wrong-secret" not in written + caplog.text.encode()
 

@@ -57,13 +57,13 @@ def test_a_numbered_report_needs_no_model(inputs, hub):
     assert triage(inputs, [report])[0].route == "synthesize"
 
 
-def test_text_is_routed_by_meaning(inputs, model):
+def test_text_is_routed_by_meaning(inputs, embedding_model):
     triaged = triage(inputs, [signal(text) for text in ROUTES], offline=True)
     assert {item.text: item.route for item in triaged} == ROUTES
     assert "nearest synthesize example" in triaged[0].route_reason
 
 
-def test_a_vector_does_not_depend_on_its_batch(new_inputs, model):
+def test_a_vector_does_not_depend_on_its_batch(new_inputs, embedding_model):
     texts = [*ROUTES, "tanker " * 5000, *(f"{ships} tankers wait off Fujairah" for ships in range(20))]
     together = embedding.embed(new_inputs().home, texts, offline=True)
     home = new_inputs().home
@@ -72,7 +72,7 @@ def test_a_vector_does_not_depend_on_its_batch(new_inputs, model):
     assert np.linalg.norm(together, axis=1) == pytest.approx(1, abs=1e-5)
 
 
-def test_a_rerun_does_not_load_the_model(inputs, model, monkeypatch):
+def test_a_rerun_does_not_load_the_model(inputs, embedding_model, monkeypatch):
     signals = [signal(text) for text in ROUTES]
     first = triage(inputs, signals, offline=True)
     monkeypatch.setattr(embedding, "_load", lambda _: pytest.fail("the model was loaded"))
@@ -109,7 +109,7 @@ def test_a_users_folder_is_only_read(inputs, hub, monkeypatch, tmp_path):
     assert hub.requests == []
 
 
-def test_a_bundle_brings_its_own_examples_or_borrows(inputs, model, tmp_path):
+def test_a_bundle_brings_its_own_examples_or_borrows(inputs, embedding_model, tmp_path):
     other = replace(inputs, bundle=replace(inputs.bundle, path=tmp_path))
     orchid = [signal("How to repot an orchid")]
     assert triage(other, orchid, offline=True)[0].route == "drop"
@@ -121,7 +121,7 @@ def test_a_bundle_brings_its_own_examples_or_borrows(inputs, model, tmp_path):
         triage(other, orchid, offline=True)
 
 
-def test_a_head_outweighs_the_vote_and_must_be_whole(inputs, model, tmp_path):
+def test_a_head_outweighs_the_vote_and_must_be_whole(inputs, embedding_model, tmp_path):
     other = replace(inputs, bundle=replace(inputs.bundle, path=tmp_path))
     orchid, head = [signal("How to repot an orchid")], tmp_path / "triage/head.csv"
     head.parent.mkdir()

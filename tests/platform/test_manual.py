@@ -14,11 +14,12 @@ import typer
 from sage_app.cli import app
 from sage_core.contracts.home import Home
 from tests import sanctions_files as ofac
-from tests.api.served import Served, eventually
+from tests.api.served import Served
 from tests.command import REAL_FEEDS, Command
 from tests.manual import PAGES, ROOT, blocks, sage_command, settings_in, shell_lines
 from tests.news_servers import event_line, gkg_line, news_lines, zipped
 from tests.search.test_documents import pdf
+from tests.waiting import eventually
 
 # The publishers' files under the names that the manual gives them.
 FILES = {

@@ -2,7 +2,6 @@
 
 import pytest
 
-from sage_core.signals.embedding import missing_files
 from tests.command import Command
 from tests.manual import printed
 
@@ -62,8 +61,7 @@ def test_each_source_signals_the_closure(real, hormuz):
     assert {signal["route"] for signal in signals if signal["kind"] != "story"} == {"extract"}
 
 
-@pytest.mark.skipif(bool(missing_files()), reason="the embedding model is not downloaded; run `make setup`")
-def test_search_and_answers_meet_their_targets(real, hormuz):
+def test_search_and_answers_meet_their_targets(embedding_model, real, hormuz):
     result = real(*printed("sage eval"))
     assert len(result["questions"]) >= 60
     assert not result["skipped"]

@@ -11,7 +11,6 @@ from sage_core.feeds import inbox
 from sage_core.lake.inputs import Inputs
 from sage_core.signals.ais import replay as ais_replay
 from sage_core.signals.ais.detect import detect as detect_ais
-from sage_core.signals.embedding import missing_files
 from sage_core.signals.sanctions import replay as sanctions_replay
 from sage_core.signals.sanctions.detect import detect as detect_sanctions
 from tests.ais.seas import EVER, as_csv, fleet
@@ -100,9 +99,9 @@ def test_a_price_shock_is_flagged_on_its_day(sage, data, day):
     }
 
 
-def test_headlines_wait_for_the_model_and_are_due_again_once_it_is_there(sage, data, tmp_path):
-    if missing_files():
-        pytest.skip("the embedding model is not downloaded; run `make setup`")
+def test_headlines_wait_for_the_model_and_are_due_again_once_it_is_there(
+    embedding_model, sage, data, tmp_path
+):
     day, without = "2026-03-01", Command(sage.home, SAGE_MODEL_CACHE=str(tmp_path / "no-models"))
     without("import", "headlines", data / "incidents/headlines_mediacloud.csv.gz")
     without.backfill(day, day)

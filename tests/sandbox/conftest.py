@@ -8,11 +8,6 @@ from tests import series
 from tests.command import Command
 
 
-@pytest.fixture
-def sage(tmp_path):
-    return Command(tmp_path / "home")
-
-
 @pytest.fixture(scope="session")
 def tense(tmp_path_factory):
     """Malacca is elevated for four days, and then closes. Copy it before writing to it."""

@@ -7,13 +7,6 @@ from sage_core.contracts.home import Home
 from sage_core.contracts.knowledge import Knowledge
 from sage_core.knowledge.search.searcher import Searcher
 from sage_core.lake.inputs import Inputs
-from sage_core.signals.embedding import missing_files
-
-
-@pytest.fixture
-def model():
-    if missing_files():
-        pytest.skip("the embedding model is not downloaded; run `make setup`")
 
 
 @pytest.fixture

@@ -36,7 +36,7 @@ def test_bm25_of_the_known_episodes_equals_bm25s_on_those_alone(episode, texts, 
     assert not scores[~known].any()
 
 
-def test_vectors_equal_fastembeds(model, home):
+def test_vectors_equal_fastembeds(embedding_model, home):
     from fastembed import TextEmbedding
     from fastembed.common.model_description import ModelSource, PoolingType
 

@@ -34,7 +34,7 @@ def texts(searcher, query, **options):
     return [passage.text for passage in searcher.search(query, **options)]
 
 
-def test_nothing_later_is_returned_or_moves_a_rank_or_a_score(model, searcher_of, month):
+def test_nothing_later_is_returned_or_moves_a_rank_or_a_score(embedding_model, searcher_of, month):
     whole = searcher_of(month)
     for known_at in map(parse_time, ("2026-03-05", "2026-03-20T12:00")):
         then = searcher_of(episode for episode in month if episode.available_at <= known_at)
@@ -45,7 +45,9 @@ def test_nothing_later_is_returned_or_moves_a_rank_or_a_score(model, searcher_of
             assert found != whole.search(query)
 
 
-def test_any_order_of_writes_and_any_segments_give_the_same_passages(model, searcher_of, month, monkeypatch):
+def test_any_order_of_writes_and_any_segments_give_the_same_passages(
+    embedding_model, searcher_of, month, monkeypatch
+):
     at_once = searcher_of(month)
     monkeypatch.setattr(index, "SEGMENT_ROWS", 100)
     shuffled = random.Random(1).sample(month, len(month))
@@ -54,7 +56,7 @@ def test_any_order_of_writes_and_any_segments_give_the_same_passages(model, sear
     assert [piecemeal.search(query) for query in QUERIES] == [at_once.search(query) for query in QUERIES]
 
 
-def test_meaning_is_found_without_a_shared_word_and_nonsense_is_not(model, searcher_of, episode):
+def test_meaning_is_found_without_a_shared_word_and_nonsense_is_not(embedding_model, searcher_of, episode):
     searcher = searcher_of([episode("A ship is ablaze after an explosion."), episode("Wheat is cheap.")])
     assert texts(searcher, "vessel on fire following a blast")[0] == "A ship is ablaze after an explosion."
     assert searcher.search("how to knit a scarf") == searcher.search("what is it?") == []
@@ -139,7 +141,7 @@ def test_processes_build_together_after_one_was_killed_in_the_middle(no_model, s
     assert len(list(searcher.inputs.home.cache.glob("search/*/segment-*"))) == 2
 
 
-def test_a_remote_model_has_its_own_index_and_its_outage_is_survived(model, searcher_of, episode):
+def test_a_remote_model_has_its_own_index_and_its_outage_is_survived(embedding_model, searcher_of, episode):
     home = searcher_of([episode("Quokkas block the jetty.")]).inputs.home
     with OpenAIServer() as server:
         sage = Command(home.root, **server.env, SAGE_EMBED_MODEL="openai:small", SAGE_HTTP_WAIT_SCALE="0")
