@@ -18,6 +18,7 @@ def targets(data, tmp_path_factory):
 
 def test_every_seed_is_a_valid_file(targets):
     for name, target in targets.items():
+        assert target.seeds, name
         for seed in set(target.seeds[:3] if name == "bundle" else target.seeds):
             target.parse(seed)
 
