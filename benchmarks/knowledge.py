@@ -115,15 +115,16 @@ def _versions_a_second(ledger: Ledger, settings: GraphSettings) -> tuple[float, 
     return edges / (time.perf_counter() - started), edges
 
 
-def _graph(ledger: Ledger, folder: Path) -> Iterator[Result]:
+def _graph(usual: Ledger, large: Ledger, folder: Path) -> Iterator[Result]:
+    """Java compiles Neo4j's code as it runs, which takes one of two cores during the first loads."""
     with Neo4jServer(folder) as server:
-        rates, (edges, *_) = zip(
-            *(_versions_a_second(ledger, server.settings) for _ in range(6)), strict=True
-        )
-    for name, rate in (
-        ("on a server just started", rates[0]),
-        ("median of 5 more", statistics.median(rates[1:])),
-    ):
+        loads = [_versions_a_second(ledger, server.settings) for ledger in (*[usual] * 4, large)]
+    timed = {
+        "on a server just started": loads[0],
+        "median of 3 more": sorted(loads[1:4])[1],
+        "next": loads[4],
+    }
+    for name, (rate, edges) in timed.items():
         yield Result(
             f"Neo4j: {edges:,} edge versions, {name}", f"{rate:,.0f} a second", "10,000", rate >= 10_000
         )
@@ -132,7 +133,7 @@ def _graph(ledger: Ledger, folder: Path) -> Iterator[Result]:
 def run() -> list[Result]:
     with tempfile.TemporaryDirectory() as folder:
         usual, large = (Ledger(Home.open(Path(folder, name), synthetic=True)) for name in ("usual", "large"))
-        return [*_wiki(usual), *_graph(usual, Path(folder, "neo4j")), *_ledger(large)]
+        return [*_wiki(usual), *_ledger(large), *_graph(usual, large, Path(folder, "neo4j"))]
 
 
 if __name__ == "__main__":

@@ -3,6 +3,7 @@
 import json
 import re
 from collections.abc import Sequence
+from operator import itemgetter
 from typing import Any
 
 from sage_core.contracts.errors import SageError
@@ -14,6 +15,7 @@ Statement = tuple[str, list[Any]]  # Cypher, and its $rows
 
 _TIMES = ("valid_at", "invalid_at", "invalid_known_at", "available_at", "ingested_at")
 _PROVENANCE = ("level", "source_tier", "evidence", "raw_sha256")
+_times_of, _provenance_of = itemgetter(*_TIMES), itemgetter(*_PROVENANCE)
 _RESERVED = frozenset(
     {*_TIMES, *_PROVENANCE, "id", "fact_id", "variant", "former_ends", "former_ends_known_at"}
 )
@@ -33,7 +35,8 @@ def _properties(row: Stored) -> Values:
 
 
 def _fits(name: str, value: Any) -> bool:
-    storable = isinstance(value, str | float) or (isinstance(value, int) and abs(value) < 2**63)
+    kind = type(value)
+    storable = kind is str or kind is float or kind is bool or (kind is int and abs(value) < 2**63)
     return storable and name.isidentifier() and name not in _RESERVED
 
 
@@ -46,16 +49,12 @@ def node_row(entity_id: str, row: Stored | None) -> Values:
 
 def _edge_row(row: Stored) -> list[Any]:
     """A list with times as integers, which the driver packs several times faster than a map of datetimes."""
-    properties = _properties(row) | {name: row[name] for name in _PROVENANCE} | {"fact_id": fact_id(row)}
+    properties = _properties(row)
+    properties.update(zip(_PROVENANCE, _provenance_of(row), strict=True), fact_id=fact_id(row))
     if row["variant"]:
         properties["variant"] = row["variant"]
     former = known_ends(row)[1:] or None
-    return [
-        *(row[name] for name in ("subject", "relation", "object")),
-        properties,
-        former,
-        *map(row.get, _TIMES),
-    ]
+    return [row["subject"], row["relation"], row["object"], properties, former, *_times_of(row)]
 
 
 def _time(micros: str) -> str:
