@@ -5,6 +5,7 @@ from typing import Any
 import numpy as np
 
 from sage_core.bundle.model import Bundle
+from sage_core.contracts.cores import on_all_cores
 from sage_core.contracts.impact import Assumption, GapDay, Impact, NodeImpact, SectorImpact
 from sage_core.contracts.scenario import Scenario
 from sage_core.impact.assumptions import PARAM_RANGES, cite_param
@@ -40,16 +41,16 @@ def assess(
         flows = simulate_flows(network, scenario, relief)
         unrelieved = simulate_flows(network, scenario) if relief else flows
         groups = path_groups(network, scenario)
-        by_length = {
-            length: simulate_flows(network, scenario, relief, length=length) for length in dict(groups)
-        }
+        lengths = list(dict(groups))
+        runs = on_all_cores(lambda length: simulate_flows(network, scenario, relief, length=length), lengths)
+        by_length = dict(zip(lengths, runs, strict=True))
     with timed(timings, "price"):
         base = base_brent(unrelieved, scenario)
     with timed(timings, "ario"):
         economy = read_economy(bundle)
         sectors = _sector_impacts(economy, flows)
-    stated = carry_through(flows, economy, base, CENTRAL, timings)
-    futures = [carry_through(by_length[length], economy, base, draws, timings) for length, draws in groups]
+        stated = carry_through(flows, economy, base, CENTRAL)
+        futures = on_all_cores(lambda each: carry_through(by_length[each[0]], economy, base, each[1]), groups)
     with timed(timings, "price"):
         # Fans run until the P90 length has played out.
         days = flows.conditions.horizon + length_at(network, scenario, 0.9) - scenario.length_days

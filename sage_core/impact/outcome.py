@@ -84,12 +84,7 @@ def inventory_days(flows: Flows, draws: Draws) -> Floats:
     return params["ario_inventory_days"] * np.exp(params["ario_inventory_log_sd"] * draws.inventory)
 
 
-def carry_through(
-    flows: Flows, economy: Economy, base_usd_bbl: float, draws: Draws, timings_ms: Timings
-) -> Outcome:
-    with timed(timings_ms, "price"):
-        log_rise = tightness(flows)[:, None] / elasticity(flows.network.params, draws.elasticity)
-        rise = base_usd_bbl * (np.exp(log_rise) - 1)
-    with timed(timings_ms, "ario"):
-        shortage = -100 * economy.value_added_lost(flows, inventory_days(flows, draws))
-    return Outcome(flows, rise, shortage)
+def carry_through(flows: Flows, economy: Economy, base_usd_bbl: float, draws: Draws) -> Outcome:
+    log_rise = tightness(flows)[:, None] / elasticity(flows.network.params, draws.elasticity)
+    shortage = -100 * economy.value_added_lost(flows, inventory_days(flows, draws))
+    return Outcome(flows, base_usd_bbl * (np.exp(log_rise) - 1), shortage)

@@ -37,7 +37,7 @@ def tornado(bundle: Bundle, network: Network, scenario: Scenario) -> tuple[Torna
     base = base_brent(stated, scenario)
     bars = []
     for name, unit, (low, high) in _cases(stated, scenario):
-        ends = [carry_through(case.flows, economy, base, case.draws, {}) for case in (low, high)]
+        ends = [carry_through(case.flows, economy, base, case.draws) for case in (low, high)]
         figures = [(end.gdp_pct[0], end.peak_rise_usd_bbl[0], end.supply_lost_mbbl) for end in ends]
         gdp, price, lost = (np.array(figures).T.round(6) + 0.0).tolist()
         bars.append(

@@ -1,13 +1,12 @@
 """Daily partitions as Parquet files: one file a table and day, swapped in atomically."""
 
-import os
-from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from datetime import date
 from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from sage_core.contracts.cores import on_all_cores
 from sage_core.contracts.days import DayRange
 from sage_core.contracts.home import put_in_place
 from sage_core.contracts.leftovers import scratch_folder
@@ -73,8 +72,7 @@ class Lake:
         folder = self.folder(table)
         self.root.mkdir(parents=True, exist_ok=True)
         with scratch_folder(self.root) as scratch:
-            with ThreadPoolExecutor(os.cpu_count()) as threads:
-                list(threads.map(lambda day: write(by_day[day], scratch / str(day)), by_day))
+            on_all_cores(lambda day: write(by_day[day], scratch / str(day)), by_day)
             put_in_place(
                 {folder / f"{day}.parquet": scratch / str(day) if day in by_day else None for day in days}
             )

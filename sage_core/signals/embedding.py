@@ -4,7 +4,6 @@ import os
 import sqlite3
 from collections import ChainMap
 from collections.abc import Callable, Iterator, Sequence
-from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
 from functools import cache, partial
 from itertools import groupby, islice
@@ -13,6 +12,7 @@ from pathlib import Path
 import numpy as np
 from numpy.typing import NDArray
 
+from sage_core.contracts.cores import on_all_cores
 from sage_core.contracts.errors import FeedUnavailable
 from sage_core.contracts.home import Home
 from sage_core.contracts.ids import digest
@@ -155,9 +155,8 @@ def embed(home: Home, texts: Sequence[str], *, offline: bool = False, shared: bo
 
     def compute(new: Sequence[str]) -> list[bytes]:
         encoder = _load(folder)
-        # ONNX Runtime lets go of the interpreter, and whole texts a thread keep the digits the same.
-        with ThreadPoolExecutor(os.cpu_count()) as threads:
-            found = ChainMap(*threads.map(encoder.encode, encoder.batches(new)))
+        # Whole texts a thread keep the digits the same.
+        found = ChainMap(*on_all_cores(encoder.encode, encoder.batches(new)))
         return [found[text].tobytes() for text in new]
 
     vectors = cached_vectors(home, str(folder), texts, compute, shared=shared)

@@ -194,7 +194,7 @@ def test_impossible_shocks_are_refused(network, shocks, cause):
 
 
 def test_a_parameter_outside_its_equations_range_is_refused():
-    with pytest.raises(BadInput, match="ario_psi must be .* not 0"):
+    with pytest.raises(BadInput, match=r"ario_psi must be .* not 0"):
         build_network(small_bundle("no-psi", {"ario_psi": 0}))
 
 

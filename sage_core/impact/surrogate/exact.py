@@ -20,7 +20,7 @@ def _figures(network: Network, economy: Economy, scenario: Scenario) -> Figures:
     """Barrels lost never fall with length, so three of the Monte Carlo's lengths give its three quantiles."""
     *quantiles, stated = lengths = lengths_of(network, scenario)
     flows = {length: simulate_flows(network, scenario, length=length) for length in set(lengths)}
-    outcome = carry_through(flows[stated], economy, 1.0, CENTRAL, {})
+    outcome = carry_through(flows[stated], economy, 1.0, CENTRAL)
     return Figures(
         shortfall_mbbl=np.column_stack([flows[length].gap_mbpd.sum(axis=1) for length in quantiles])[None],
         run_cut_mbbl=flows[stated].run_cut_mbpd.sum(axis=1)[None],
