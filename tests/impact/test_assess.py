@@ -4,7 +4,7 @@ import multiprocessing
 import os
 import subprocess
 import sys
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import ProcessPoolExecutor, ThreadPoolExecutor
 from dataclasses import replace
 
 import numpy as np
@@ -131,8 +131,8 @@ def test_threads_forks_and_a_fresh_process_give_the_same_bits():
     one_thread = {**os.environ, "OPENBLAS_NUM_THREADS": "1", "PYTHONHASHSEED": "7"}
     command = [sys.executable, "-c", script, scenario.model_dump_json()]
     assert subprocess.check_output(command, env=one_thread, text=True).strip() == expected
-    with multiprocessing.get_context("fork").Pool(1) as forked:
-        assert forked.apply_async(impact_json, (scenario,)).get(60) == expected
+    with ProcessPoolExecutor(1, multiprocessing.get_context("fork")) as forked:
+        assert forked.submit(impact_json, scenario).result(60) == expected
 
 
 def test_a_plain_bundle_is_reconciled_and_says_what_was_assumed(plain):
