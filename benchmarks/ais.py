@@ -112,7 +112,10 @@ def _scale(folder: Path, positions: int) -> list[Result]:
         Result(name, f"{rate:,.0f} a second", "500,000 a second", rate >= 500_000),
         Result("Peak memory of that run", f"{done.peak_mb:,.0f} MB", "under 2 GB", done.peak_mb < 2000),
         Result(
-            "Its signals", str(kinds), "the two planted", kinds == {"dark_vessels": 1, "stopped_in_lane": 1}
+            "Its signals",
+            ", ".join(f"{count} `{kind}`" for kind, count in kinds.items()),
+            "the two planted",
+            kinds == {"dark_vessels": 1, "stopped_in_lane": 1},
         ),
         Result("The same days again, unchanged", f"{found['again_ms']:.1f} ms"),
     ]
@@ -182,9 +185,10 @@ def _gap_agreement(folder: Path) -> list[Result]:
             ]
             counts[hours] = (len(ships), len(set(ships)))
         ours, (theirs, _) = _our_pieces(heard, min(expected)), _peer_pieces(inputs, min(expected))
-        measured, met = f"{counts}; {len(ours)} pieces", counts == expected and ours == theirs
-        title = f"Gaps and ships by hours in {Path(name).name}"
-        results.append(Result(title, measured, str(expected), met, f"MovingPandas {len(theirs)} pieces"))
+        told = [f"{gaps} of {hours} h in {ships} ships" for hours, (gaps, ships) in counts.items()]
+        measured, met = f"{', '.join(told)}; {len(ours)} pieces", counts == expected and ours == theirs
+        peer = f"MovingPandas {len(theirs)} pieces"
+        results.append(Result(f"Gaps in `{Path(name).name}`", measured, "the known counts", met, peer))
     return results
 
 

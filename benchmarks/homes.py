@@ -91,6 +91,7 @@ def backfilled(days: DayRange) -> Iterator[tuple[Path, Built]]:
     with tempfile.TemporaryDirectory() as scratch:
         original, built = _built(Path(os.environ.get(HOMES_FOLDER) or scratch), days)
         with isolated(home := shutil.copytree(original, Path(scratch, "home"))):
+            os.sync()  # or writing the copy out would slow whatever is timed first
             yield home, built
 
 

@@ -3,6 +3,7 @@
 import tempfile
 import time
 from collections.abc import Callable, Sequence
+from unittest.mock import patch
 
 import lightgbm
 import numpy as np
@@ -112,7 +113,9 @@ def speed(bundle: Bundle, network: Network, model: Surrogate) -> list[Result]:
     batch, repeats = Shocks.of(network, scenarios), 50
     ours = _cpu_seconds(lambda: [model.predict(network, batch) for _ in range(repeats)]) / repeats
     alone = _cpu_seconds(lambda: [model.predict(network, Shocks.of(network, [each])) for each in scenarios])
-    whole = _cpu_seconds(lambda: [assess(bundle, network, each) for each in scenarios])
+    # On one core, since the threads' own overhead would flatter the surrogate.
+    with patch("sage_core.impact.assess.on_all_cores", lambda work, items: list(map(work, items))):
+        whole = _cpu_seconds(lambda: [assess(bundle, network, each) for each in scenarios])
     least = _cpu_seconds(lambda: exact_figures(network, economy, scenarios))
 
     def row(name: str, surrogate: float, exact: float, target: int | None = None) -> Result:
